@@ -1,0 +1,58 @@
+//! What the engineer drew, in arenas with typed ids, whatever tool saved it.
+//!
+//! A model may be ill-formed. What a file leaves out or cannot resolve is `None` or has a variant
+//! of its own, so that validation can point at it and lowering can answer `unknown`.
+
+mod activity;
+mod behavior;
+mod element;
+mod machine;
+mod script;
+mod structure;
+
+pub use activity::*;
+pub use behavior::*;
+pub use element::*;
+pub use la_arena::{Arena, ArenaMap, Idx};
+pub use machine::*;
+pub use script::*;
+pub use structure::*;
+
+#[derive(Debug, Default)]
+pub struct Model {
+    pub elements: Arena<Element>,
+    pub blocks: Arena<Block>,
+    pub attributes: Arena<Attribute>,
+    pub parts: Arena<Part>,
+    pub ports: Arena<Port>,
+    pub connectors: Arena<Connector>,
+    pub signals: Arena<Signal>,
+    pub operations: Arena<Operation>,
+    pub enumerations: Arena<Enumeration>,
+    pub behaviors: Arena<Behavior>,
+    pub machines: Arena<Machine>,
+    pub regions: Arena<Region>,
+    pub vertices: Arena<Vertex>,
+    pub transitions: Arena<Transition>,
+    pub timers: Arena<Timer>,
+    pub nodes: Arena<Node>,
+    pub edges: Arena<Edge>,
+    pub requirements: Vec<Requirement>,
+    /// The blocks that the files name as what is run: a simulation configuration's target, or the
+    /// component of a Gamma property file.
+    pub targets: Vec<BlockId>,
+    /// The unit of a duration written without one, in microseconds, if a simulation configuration sets it.
+    pub time_unit_micros: Option<i64>,
+    /// What reading the files had to say.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A property that the files themselves state: a Gamma formula, a sequence diagram with state
+/// invariants, or a block's constraint.
+#[derive(Debug)]
+pub struct Requirement {
+    pub element: ElementId,
+    /// The block from which its names and [`Name::Within`] paths start.
+    pub context: Option<BlockId>,
+    pub property: Source<statewalk_syntax::Property<Name>>,
+}

@@ -1,0 +1,5 @@
+//! Scripts and properties as one expression tree.
+
+mod tree;
+
+pub use tree::*;
