@@ -39,6 +39,14 @@ pub struct Run {
     pub loop_start: Option<usize>,
 }
 
+impl Run {
+    /// The microseconds that its moves take, once through any loop.
+    pub fn duration(&self) -> i64 {
+        let delays = self.moves.iter().map(|each| if let Move::Delay(micros) = each { *micros } else { 0 });
+        delays.fold(0, i64::saturating_add)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Move {
     Step(StepId, Vec<Decision>),

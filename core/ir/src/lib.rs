@@ -5,11 +5,18 @@
 mod evidence;
 mod expr;
 mod footprint;
+mod interpret;
 mod stmt;
 mod system;
 
 pub use evidence::*;
 pub use expr::*;
 pub use footprint::*;
+pub use interpret::*;
 pub use stmt::*;
 pub use system::*;
+
+/// An id's position in its arena.
+pub fn index<T>(id: la_arena::Idx<T>) -> usize {
+    id.into_raw().into_u32() as usize
+}
