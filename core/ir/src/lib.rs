@@ -2,17 +2,25 @@
 //!
 //! No pass renumbers anything, so a [`Run`] found on a reduced system replays on the original.
 
+mod digitise;
 mod evidence;
 mod expr;
 mod footprint;
 mod interpret;
+mod observe;
+mod reduce;
+mod rewrite;
 mod stmt;
 mod system;
 
+pub use digitise::*;
 pub use evidence::*;
 pub use expr::*;
 pub use footprint::*;
 pub use interpret::*;
+pub use observe::*;
+pub use reduce::*;
+pub use rewrite::*;
 pub use stmt::*;
 pub use system::*;
 

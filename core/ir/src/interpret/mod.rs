@@ -7,6 +7,7 @@ mod execute;
 mod replay;
 
 pub use clocks::Clocks;
+pub(crate) use evaluate::{apply_binary, apply_unary};
 pub use execute::Paths;
 pub use replay::{ReplayError, Replayed, SteppedOver, replay};
 
