@@ -6,17 +6,25 @@
 mod activity;
 mod behavior;
 mod element;
+mod inheritance;
+mod instances;
 mod machine;
 mod script;
 mod structure;
+mod systems;
+mod wiring;
 
 pub use activity::*;
 pub use behavior::*;
 pub use element::*;
+pub use inheritance::closure;
+pub use instances::*;
 pub use la_arena::{Arena, ArenaMap, Idx};
 pub use machine::*;
 pub use script::*;
 pub use structure::*;
+pub use systems::*;
+pub use wiring::*;
 
 #[derive(Debug, Default)]
 pub struct Model {
