@@ -1,0 +1,241 @@
+// The verifier for JavaScript: a model's files, and a pool of workers that have loaded them.
+
+/** @import { FromWorker, Job, Overview, Progress, Report, Request, ToWorker, Trace } from "./protocol.js" */
+
+/**
+ * @typedef {object} Watch
+ * @property {AbortSignal} [signal] Stops a check. What is undecided by then is reported as unknown.
+ * @property {(progress: Progress) => void} [onProgress]
+ * @property {(report: Report) => void} [onReport] Hears the results decided so far.
+ */
+
+/**
+ * What workers are made from. A host that cannot fetch supplies its own.
+ * @typedef {{ module: WebAssembly.Module, scriptUrl: string }} Runtime
+ */
+
+const MOST_WORKERS = 3;
+/** A worker's memory never shrinks, so one that has grown this large is not kept. */
+const LARGEST_IDLE_BYTES = 512 * 2 ** 20;
+/** A worker that has not answered a `cancel` by then is in the middle of something long. */
+const CANCEL_PATIENCE_MS = 2000;
+
+/** The files or the request were refused. The message names the cause. */
+export class Refusal extends Error {
+  name = "Refusal";
+}
+
+/** The worker died, or had to be ended. The next job gets a new one. */
+export class Crash extends Error {
+  name = "Crash";
+}
+
+/** @type {Promise<Runtime> | undefined} */
+let sharedRuntime;
+
+/** Fetches and compiles the worker that lies beside this file, once. Call it early to save a wait. */
+export function runtime() {
+  sharedRuntime ??= fetchRuntime().catch((error) => {
+    sharedRuntime = undefined;
+    throw new Crash(`The verifier could not be loaded: ${error.message}`);
+  });
+  return sharedRuntime;
+}
+
+/** @returns {Promise<Runtime>} */
+async function fetchRuntime() {
+  const get = async (/** @type {string} */ name) => {
+    const response = await fetch(new URL(name, import.meta.url));
+    if (!response.ok) throw new Error(`${name} gave status ${response.status}`);
+    return response.arrayBuffer();
+  };
+  const [module, glue, loop] = await Promise.all([
+    get("statewalk-web-worker_bg.wasm").then((bytes) => WebAssembly.compile(bytes)),
+    get("statewalk-web-worker.js"),
+    get("worker-loop.js"),
+  ]);
+  return { module, scriptUrl: URL.createObjectURL(new Blob([glue, "\n", loop], { type: "text/javascript" })) };
+}
+
+export class Verifier {
+  #files;
+  #runtime;
+  /** @type {Worker | undefined} */
+  #idle;
+  #running = 0;
+  /** @type {Set<() => void>} */
+  #waiting = new Set();
+  #closed = new AbortController();
+
+  /**
+   * @param {Iterable<File>} files
+   * @param {() => Promise<Runtime>} [getRuntime]
+   */
+  constructor(files, getRuntime = runtime) {
+    this.#files = [...files];
+    this.#runtime = getRuntime;
+  }
+
+  /** @returns {Promise<Overview>} */
+  overview() {
+    return this.#run({ type: "overview" });
+  }
+
+  /**
+   * @param {Request} [request]
+   * @returns {Promise<Report>}
+   */
+  validate(request = {}) {
+    return this.#run({ type: "validate", request });
+  }
+
+  /**
+   * @param {Request} [request]
+   * @param {Watch} [watch]
+   * @returns {Promise<Report>}
+   */
+  check(request = {}, watch = {}) {
+    return this.#run({ type: "check", request }, watch);
+  }
+
+  /**
+   * @param {Request} request
+   * @param {string} inputs One on each line.
+   * @returns {Promise<Trace>}
+   */
+  simulate(request, inputs) {
+    return this.#run({ type: "simulate", request, inputs });
+  }
+
+  /**
+   * @param {Request} request
+   * @param {string} format
+   * @returns {Promise<string>}
+   */
+  export(request, format) {
+    return this.#run({ type: "export", request, format });
+  }
+
+  /** Ends every worker. Unfinished jobs are rejected. */
+  close() {
+    this.#closed.abort();
+    this.#idle?.terminate();
+    this.#idle = undefined;
+  }
+
+  /**
+   * @param {Job} job
+   * @param {Watch} [watch]
+   */
+  async #run(job, watch = {}) {
+    const { module, scriptUrl } = await this.#runtime();
+    await this.#turn(watch.signal);
+    try {
+      if (this.#closed.signal.aborted) throw new Crash("The model was closed.");
+      let worker = this.#idle;
+      this.#idle = undefined;
+      if (!worker) {
+        worker = new Worker(scriptUrl, { name: "statewalk" });
+        post(worker, { type: "open", module, files: this.#files });
+      }
+      const ending = await converse(worker, job, watch, this.#closed.signal);
+      const reusable = ending.type === "refused" || (ending.type === "done" && ending.memoryBytes < LARGEST_IDLE_BYTES);
+      if (reusable && !this.#idle) this.#idle = worker;
+      else worker.terminate();
+      if (ending.type === "done") return JSON.parse(ending.json);
+      throw ending.type === "refused" ? new Refusal(ending.message) : new Crash(`The checker stopped: ${ending.message}`);
+    } finally {
+      const [next] = this.#waiting;
+      if (next) next();
+      else this.#running -= 1;
+    }
+  }
+
+  /**
+   * Waits for a place in the pool, which a job that ends hands to the next.
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<void>}
+   */
+  async #turn(signal) {
+    if (this.#running < MOST_WORKERS) {
+      this.#running += 1;
+      return;
+    }
+    await new Promise((resolve, reject) => {
+      const start = () => resolve(this.#waiting.delete(start));
+      const leave = () => this.#waiting.delete(start) && reject(new Crash("The check was stopped before it began."));
+      this.#waiting.add(start);
+      if (signal?.aborted) leave();
+      else signal?.addEventListener("abort", leave, { once: true });
+    });
+  }
+}
+
+/**
+ * @param {Worker} worker
+ * @param {ToWorker} message
+ */
+function post(worker, message) {
+  worker.postMessage(message);
+}
+
+/**
+ * Gives a worker one job, and waits for the message that ends it.
+ * @param {Worker} worker
+ * @param {Job} job
+ * @param {Watch} watch
+ * @param {AbortSignal} closed
+ * @returns {Promise<Exclude<FromWorker, { type: "progress" | "report" }>>}
+ */
+function converse(worker, job, { signal, onProgress, onReport }, closed) {
+  const listening = new AbortController();
+  const whileListening = { signal: listening.signal };
+  return new Promise((resolve) => {
+    const crash = (/** @type {string} */ message) => resolve({ type: "crashed", message });
+    const cancel = () => {
+      post(worker, { type: "cancel" });
+      const timer = setTimeout(crash, CANCEL_PATIENCE_MS, "it was cancelled before it could report");
+      listening.signal.addEventListener("abort", () => clearTimeout(timer));
+    };
+    const hear = (/** @type {MessageEvent<FromWorker>} */ { data }) => {
+      if (data.type === "progress") onProgress?.(JSON.parse(data.json));
+      else if (data.type === "report") onReport?.(JSON.parse(data.json));
+      else resolve(data);
+    };
+    worker.addEventListener("message", hear, whileListening);
+    worker.addEventListener("error", (event) => crash(event.message || "its worker could not start"), whileListening);
+    closed.addEventListener("abort", () => crash("the model was closed"), whileListening);
+    post(worker, job);
+    if (signal?.aborted) cancel();
+    else signal?.addEventListener("abort", cancel, whileListening);
+  }).finally(() => listening.abort());
+}
+
+/**
+ * Checks a model once, and gives the report that `statewalk check --json` prints.
+ * @param {{ files: Iterable<File> } & Request & Watch} options
+ */
+export async function verify({ files, signal, onProgress, onReport, ...request }) {
+  const verifier = new Verifier(files);
+  try {
+    return await verifier.check(request, { signal, onProgress, onReport });
+  } finally {
+    verifier.close();
+  }
+}
+
+/**
+ * Fetches a model's file. The request tells the server nothing of this page.
+ * @param {string} address
+ */
+export async function fetchFile(address) {
+  const refuse = (/** @type {string} */ cause) => new Refusal(`${address} could not be fetched: ${cause}.`);
+  const response = await fetch(address, { referrerPolicy: "no-referrer" }).catch(() => {
+    throw refuse("its server cannot be reached, or does not let other sites read it (CORS)");
+  });
+  if (!response.ok) throw refuse(`its server answered with status ${response.status}`);
+  const name = new URL(response.url).pathname.split("/").pop() || "model";
+  // Decodes the escapes, and leaves a stray % alone.
+  const decoded = new URLSearchParams(`n=${name.replace(/[+&]/g, encodeURIComponent)}`).get("n");
+  return new File([await response.blob()], decoded ?? name);
+}

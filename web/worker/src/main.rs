@@ -1,0 +1,122 @@
+//! The verifier as `js/worker-loop.js` calls it. Requests and answers cross as JSON text, so that
+//! they are the command line's to the letter. A refusal is thrown as an `Error`.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use statewalk_report::Request;
+use statewalk_verifier::{Check, ExportFormat, File, Project};
+use statewalk_web_host::BrowserHost;
+use wasm_bindgen::prelude::*;
+
+/// A browser tab has far less than a workstation, and never gives memory back.
+const DEFAULT_MEMORY_MEGABYTES: u32 = 1024;
+/// Of the 4 GiB that wasm32 can address, the rest is for the model and the traces.
+const MOST_MEMORY_MEGABYTES: u32 = 3072;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A panic ends in a bare trap, so the cause is handed over first.
+    #[wasm_bindgen(js_name = statewalkPanicked)]
+    fn panicked(message: &str);
+}
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| panicked(&panic.to_string())));
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Files(Vec<File>);
+
+#[wasm_bindgen]
+impl Files {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Files {
+        Files::default()
+    }
+
+    pub fn add(&mut self, name: String, bytes: Vec<u8>) {
+        self.0.push(File { name, bytes });
+    }
+
+    pub fn load(self) -> Result<Model, JsError> {
+        Ok(Model(Project::load(self.0)?))
+    }
+}
+
+#[wasm_bindgen]
+pub struct Model(Project);
+
+#[wasm_bindgen]
+impl Model {
+    pub fn overview(&self) -> Result<String, JsError> {
+        json(&self.0.overview())
+    }
+
+    pub fn validate(&self, request: &str) -> Result<String, JsError> {
+        json(&self.0.validate(&read(request)?)?)
+    }
+
+    pub fn simulate(&self, request: &str, inputs: &str) -> Result<String, JsError> {
+        json(&self.0.simulate(&read(request)?, inputs)?)
+    }
+
+    pub fn export(&self, request: &str, format: &str) -> Result<String, JsError> {
+        let format = format.parse::<ExportFormat>().map_err(|error| JsError::new(&error.to_string()))?;
+        json(&self.0.export(&read(request)?, format)?)
+    }
+
+    pub fn check(&self, request: &str) -> Result<Running, JsError> {
+        let check = self.0.check(&read(request)?, Rc::new(BrowserHost::default()))?;
+        Ok(Running { check, results_told: None })
+    }
+}
+
+#[wasm_bindgen]
+pub struct Running {
+    check: Check,
+    results_told: Option<usize>,
+}
+
+#[wasm_bindgen]
+impl Running {
+    /// Works for a few milliseconds. Returns true once there is nothing more to do.
+    pub fn advance(&mut self) -> bool {
+        self.check.advance()
+    }
+
+    pub fn cancel(&mut self) {
+        self.check.cancel();
+    }
+
+    pub fn progress(&self) -> Result<String, JsError> {
+        json(&self.check.progress())
+    }
+
+    pub fn report(&self) -> Result<String, JsError> {
+        json(&self.check.report())
+    }
+
+    /// The report, the first time and whenever more has been decided since.
+    pub fn news(&mut self) -> Result<Option<String>, JsError> {
+        let report = self.check.report();
+        let told = self.results_told.replace(report.results.len());
+        (told != self.results_told).then(|| json(&report)).transpose()
+    }
+}
+
+fn read(request: &str) -> Result<Request, JsError> {
+    let mut request: Request = serde_json::from_str(request)
+        .map_err(|error| JsError::new(&format!("The request cannot be read: {error}.")))?;
+    if *request.memory_limit_megabytes.get_or_insert(DEFAULT_MEMORY_MEGABYTES) > MOST_MEMORY_MEGABYTES {
+        return Err(JsError::new(&format!(
+            "A browser can give a check at most {MOST_MEMORY_MEGABYTES} MB. The command line can give more."
+        )));
+    }
+    Ok(request)
+}
+
+fn json(answer: &impl Serialize) -> Result<String, JsError> {
+    Ok(serde_json::to_string(answer)?)
+}
