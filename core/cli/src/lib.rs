@@ -1,1 +1,5 @@
+//! What Statewalk needs of a native machine.
 
+mod host;
+
+pub use host::WasmtimeHost;

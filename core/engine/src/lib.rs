@@ -1,5 +1,19 @@
 //! From a transition system to a verdict and its evidence.
 
+mod compile;
+mod host;
+mod kernel;
+mod layout;
 mod question;
+mod reach;
+mod retrace;
+mod start;
+mod store;
 
+pub use host::*;
+pub use kernel::*;
+pub use layout::Layout;
 pub use question::*;
+pub use reach::Reach;
+pub use start::start;
+pub use store::{OutOfMemory, Rows, Store};

@@ -13,7 +13,7 @@ pub enum Goal {
 }
 
 /// Why a path through a step has no successor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stop {
     Overflow,
     DivisionByZero,

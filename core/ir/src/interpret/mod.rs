@@ -35,6 +35,14 @@ impl State {
         &mut self.cells[crate::index(var)]
     }
 
+    /// Replaces a queue's items, or a scalar's one value.
+    pub fn assign(&mut self, var: VarId, values: impl Iterator<Item = Value>) {
+        match self.cell_mut(var) {
+            Cell::Scalar(scalar) => values.for_each(|value| *scalar = word(value)),
+            Cell::Queue(items) => *items = values.map(word).collect(),
+        }
+    }
+
     /// A queue's items, oldest first, or a scalar's one value. A real is given as its bits.
     pub fn words(&self, var: VarId) -> &[i64] {
         match self.cell(var) {
