@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Fate, Semantics, Severity, TraceEvent, TraceValue, Verdict};
+use crate::{CheckResult, Diagnostic, Fate, Semantics, Severity, TraceEvent, TraceValue, Verdict};
 
 /// Replaces what could move a terminal's cursor, reorder the text around it, or make XML ill-formed.
 pub fn printable(text: &str) -> String {
@@ -40,6 +40,27 @@ pub fn call(signal: &str, arguments: &[TraceValue]) -> String {
         return signal.to_owned();
     }
     format!("{signal}({})", arguments.iter().map(TraceValue::to_string).collect::<Vec<_>>().join(", "))
+}
+
+/// `2 errors`, `1 note`: of the diagnostics that were not accepted.
+pub fn diagnostic_counts(diagnostics: &[Diagnostic]) -> Vec<String> {
+    let tally = |severity: Severity| {
+        let open = diagnostics.iter().filter(|d| d.severity == severity && d.accepted.is_none());
+        Some(open.count() as u64).filter(|count| *count > 0).map(|count| counted(count, severity.name()))
+    };
+    [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(tally).collect()
+}
+
+impl CheckResult {
+    /// The reading under which the verdict was reached, and what that took.
+    pub fn effort(&self) -> String {
+        format!(
+            "{} reading, {} in {:.2} s",
+            self.semantics.name(),
+            counted(self.states, "state"),
+            self.seconds
+        )
+    }
 }
 
 impl TraceEvent {

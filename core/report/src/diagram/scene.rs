@@ -126,6 +126,10 @@ impl Scene {
         Some(if moment.step == step { band } else { Band { bottom: band.top + WAIT_HEIGHT, ..band } })
     }
 
+    pub fn x_of(&self, lifeline: usize) -> Option<f32> {
+        self.lifelines.get(lifeline).map(|lifeline| lifeline.x)
+    }
+
     /// The step that is drawn at height `y` while `chosen` is the chosen one.
     pub fn step_at(&self, y: f32, chosen: Option<usize>) -> Option<usize> {
         let row =

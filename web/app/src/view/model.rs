@@ -1,0 +1,192 @@
+//! The files, and everything that a verdict depends on: system, reading, environment and options.
+
+use statewalk_report::{Request, Semantics};
+use web_sys::{File, HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+use super::Link;
+use super::controls::{FilePicker, list};
+use crate::app::Message;
+use crate::browser;
+use crate::session::Session;
+
+pub fn panel(session: &Session, link: &Link) -> Html {
+    html! {
+        <>
+            <section aria-labelledby="model-title">
+                <div class="title-row">
+                    <h2 id="model-title">{ "Model" }</h2>
+                    <FilePicker id="add" label="Add files" onfiles={link.callback(Message::AddFiles)}/>
+                </div>
+                { list("files", &session.files.iter().map(File::name).collect::<Vec<_>>()) }
+                { system(session, link) }
+                { reading(session, link) }
+                { options(&session.settings, link) }
+            </section>
+            { environment(session, link) }
+        </>
+    }
+}
+
+/// A callback that puts what `read` takes from an event into the settings.
+fn setter<T: 'static>(
+    link: &Link,
+    read: fn(Event) -> Option<T>,
+    write: impl Fn(&mut Request, T) + Clone + 'static,
+) -> Callback<Event> {
+    link.batch_callback(move |event| {
+        let (value, write) = (read(event)?, write.clone());
+        Some(Message::Set(Box::new(move |settings| write(settings, value))))
+    })
+}
+
+fn selected(event: Event) -> Option<String> {
+    Some(event.target_unchecked_into::<HtmlSelectElement>().value())
+}
+
+fn ticked(event: Event) -> Option<bool> {
+    Some(event.target_unchecked_into::<HtmlInputElement>().checked())
+}
+
+/// The browser says what is wrong with a number out of range.
+fn typed(event: Event) -> Option<String> {
+    let input: HtmlInputElement = event.target_unchecked_into();
+    input.report_validity().then(|| input.value().trim().to_owned())
+}
+
+pub fn choose_system(settings: &mut Request, system: String) {
+    (settings.system, settings.inputs) = (Some(system), None);
+}
+
+fn system(session: &Session, link: &Link) -> Html {
+    let systems = &session.overview.systems;
+    let known = |name: &&String| systems.contains(name);
+    let named = session.settings.system.as_ref();
+    let current = named.filter(known).or(session.context.system.as_ref().filter(known));
+    let current =
+        if named.is_some() { current } else { current.or(session.overview.obvious_system.as_ref()) };
+    html! {
+        <label class="field">
+            { "System" }
+            <select id="system" key={current.cloned().unwrap_or_default()} title={current.cloned()} onchange={setter(link, selected, choose_system)}>
+                if current.is_none() {
+                    <option selected=true disabled=true>{ "Choose a system" }</option>
+                }
+                for name in systems {
+                    <option value={name.clone()} selected={Some(name) == current}>{ last_name_first(name) }</option>
+                }
+            </select>
+        </label>
+    }
+}
+
+/// A narrow list cuts the end off, and the end of a qualified name says the most.
+fn last_name_first(qualified: &str) -> String {
+    qualified.rsplit_once("::").map_or(qualified.to_owned(), |(owner, name)| format!("{name} ({owner})"))
+}
+
+fn reading(session: &Session, link: &Link) -> Html {
+    let chosen = session.settings.semantics;
+    let write = |settings: &mut Request, name: String| settings.semantics = Semantics::named(&name).ok();
+    html! {
+        <label class="field">
+            { "Reading" }
+            <select id="reading" onchange={setter(link, selected, write)}>
+                <option value="" selected={chosen.is_none()}>{ "As suits the files" }</option>
+                <option value="uml" selected={chosen == Some(Semantics::Uml)}>{ "uml: one event at a time" }</option>
+                <option value="lockstep" selected={chosen == Some(Semantics::Lockstep)}>
+                    { "lockstep: all parts in cycles" }
+                </option>
+            </select>
+        </label>
+    }
+}
+
+fn options(settings: &Request, link: &Link) -> Html {
+    let tick = |label: &str, checked: bool, write: fn(&mut Request, bool)| {
+        html! { <label class="tick"><input type="checkbox" {checked} onchange={setter(link, ticked, write)}/>{ label }</label> }
+    };
+    // The key brings the field up to date when the settings change; between, it keeps what is being typed.
+    let field = |label: &str,
+                 kind: &'static str,
+                 value: String,
+                 placeholder: &'static str,
+                 write: fn(&mut Request, String)| {
+        html! {
+            <label class="field">
+                { label }
+                <input key={value.clone()} type={kind} min="1" max="1000000" defaultvalue={value} {placeholder} onchange={setter(link, typed, write)}/>
+            </label>
+        }
+    };
+    let text = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
+    let read_accepted = link.callback_future(|mut files: Vec<File>| async move {
+        Message::ReadAccepted(browser::read_accepted(files.swap_remove(0)).await)
+    });
+    let accepted = settings.accepted.clone();
+    html! {
+        <details id="options">
+            <summary>{ "Options" }</summary>
+            { field("Initial values", "text", settings.set.join("; "), "battery=90; data=5", |settings, text| {
+                settings.set = text.split(';').map(str::trim).filter(|set| !set.is_empty()).map(str::to_owned).collect();
+            }) }
+            { field("Inputs pending at once", "number", text(settings.inputs_pending.map(f64::from)), "1", |settings, text| {
+                settings.inputs_pending = text.parse().ok();
+            }) }
+            { field("Length of a lockstep cycle", "text", settings.cycle.clone().unwrap_or_default(), "1 ms", |settings, text| {
+                settings.cycle = Some(text).filter(|text| !text.is_empty());
+            }) }
+            { field("Time limit (s)", "number", text(settings.time_limit_seconds), "none", |settings, text| {
+                settings.time_limit_seconds = text.parse::<u32>().ok().map(f64::from);
+            }) }
+            { field("Memory limit (MB)", "number", text(settings.memory_limit_megabytes.map(f64::from)), "1024", |settings, text| {
+                settings.memory_limit_megabytes = text.parse().ok();
+            }) }
+            { tick("Regions run in their declared order", settings.regions_in_order, |settings, on| settings.regions_in_order = on) }
+            { tick("An effect named after a signal broadcasts it", settings.broadcast, |settings, on| settings.broadcast = on) }
+            <div class="field">
+                { format!("Accepted findings: {}", accepted.len()) }
+                <div class="buttons">
+                    <FilePicker id="accepted" label="Load" onfiles={read_accepted}/>
+                    <button id="save-accepted" disabled={accepted.is_empty()} onclick={move |_| browser::save_accepted(&accepted)}>
+                        { "Save" }
+                    </button>
+                </div>
+            </div>
+        </details>
+    }
+}
+
+fn environment(session: &Session, link: &Link) -> Html {
+    let Some(environment) = &session.context.environment else { return Html::default() };
+    let offered = &session.context.offered_inputs;
+    let kept = session.settings.inputs.as_ref().unwrap_or(offered);
+    let input = |name: &String| {
+        let (toggled, offered) = (name.clone(), offered.clone());
+        let write = move |settings: &mut Request, on: bool| {
+            let kept = settings.inputs.as_ref().unwrap_or(&offered);
+            let keeps = |name: &&String| if **name == toggled { on } else { kept.contains(name) };
+            let kept: Vec<String> = offered.iter().filter(keeps).cloned().collect();
+            settings.inputs = (kept.len() < offered.len()).then_some(kept);
+        };
+        html! {
+            <label class="tick">
+                <input type="checkbox" checked={kept.contains(name)} onchange={setter(link, ticked, write)}/>{ name }
+            </label>
+        }
+    };
+    html! {
+        <section id="environment" aria-labelledby="environment-title">
+            <h2 id="environment-title">{ "Environment" }</h2>
+            <p class="quiet">{ &environment.description }</p>
+            if kept.is_empty() {
+                <p class="caution">{ "It has no inputs: nothing from outside ever reaches this system." }</p>
+            }
+            <div class="inputs" role="group" aria-label="Inputs">{ for offered.iter().map(input) }</div>
+            if !environment.decisions.is_empty() {
+                <h3>{ "Guards that it decides" }</h3>
+                { list("names", &environment.decisions) }
+            }
+        </section>
+    }
+}
