@@ -107,6 +107,7 @@ impl Mark {
     pub fn height(&self) -> f32 {
         match self.form {
             Form::Note(note) => self.label.height() + 2.0 * note.padding().1,
+            Form::Arrow { to } if to == self.part => self.label.height() + 17.0,
             Form::Arrow { .. } => self.label.height() + 9.0,
         }
     }
@@ -125,8 +126,16 @@ pub fn marks(events: &[TraceEvent], lifelines: &[String]) -> (Vec<Mark>, f32) {
     events.iter().filter(known).for_each(|event| tallies[event.part()].count(event));
 
     let (mut marks, mut free) = (Vec::new(), vec![0.0_f32; lifelines.len()]);
+    let Some(mut previous) = events.first() else { return (marks, 0.0) };
     for event in events.iter().filter(known) {
         let part = event.part();
+        if let (TraceEvent::Send { to, signal, .. }, TraceEvent::Receive { event: taken, fate: Fate::Taken, .. }) =
+            (std::mem::replace(&mut previous, event), event)
+            && (*to, signal) == (part, taken)
+        {
+            // The arrow has just said so.
+            continue;
+        }
         let Some((form, text, most_lines)) = describe(event, lifelines, &mut tallies[part]) else { continue };
         let other = if let Form::Arrow { to } = form { to } else { part };
         let touched = &mut free[part.min(other)..=part.max(other)];

@@ -19,7 +19,7 @@ impl Scene {
         for (position, lifeline) in self.lifelines.iter().enumerate() {
             let class = if position == ENVIRONMENT { "head outside" } else { "head" };
             let (width, height) = (head_width(&lifeline.name), self.head_height - 12.0);
-            canvas.line("lifeline", (lifeline.x, height), (lifeline.x, self.head_height));
+            canvas.line("lifeline", (lifeline.x, 8.0 + height), (lifeline.x, self.head_height));
             canvas.open(class);
             canvas.rectangle("", lifeline.x - width / 2.0, 8.0, width, height, 5.0);
             canvas.label("", lifeline.x, 8.0 + (height - lifeline.name.height()) / 2.0, &lifeline.name);
@@ -81,8 +81,10 @@ impl Painter<'_> {
         if let Some(pause) = moment.pause() {
             let (left, y) = (scene.gutter + 26.0, top + WAIT_HEIGHT / 2.0);
             self.canvas.line("pause", (left, y), (scene.width - 26.0, y));
-            self.canvas.rectangle("backing", left, y - 8.0, text_width(&pause) + 8.0, 16.0, 0.0);
-            self.canvas.text("wait", left + 2.0, y + 4.0, &pause);
+            let width = text_width(&pause) + 4.0;
+            let x = scene.x_of(ENVIRONMENT).unwrap_or(left).max(left + width / 2.0);
+            self.canvas.rectangle("backing", x - width / 2.0, y - 8.0, width, 16.0, 0.0);
+            self.canvas.text("wait", x, y + 4.0, &pause);
             top += WAIT_HEIGHT;
         }
         top += STEP_PADDING;
@@ -127,8 +129,8 @@ impl Painter<'_> {
         self.canvas.open(if mark.part == ENVIRONMENT { "signal input" } else { "signal" });
         let (label_x, back) = if to == mark.part {
             self.canvas.rectangle("backing", start - mark.width() / 2.0, top, mark.width(), LINE_HEIGHT, 0.0);
-            self.canvas.put(format_args!("<path d=\"M{start} {}h{SELF_ARROW}v7H{start}\"/>", y - 2.0));
-            y += 5.0;
+            self.canvas.put(format_args!("<path d=\"M{start} {}h{SELF_ARROW}v9H{start}\"/>", y));
+            y += 9.0;
             (start, 7.0)
         } else {
             self.canvas.line("", (start, y), (end, y));
@@ -181,7 +183,7 @@ impl Painter<'_> {
                 15.0,
                 0.0,
             );
-            self.canvas.text("wait", left + 8.0, frame.totals_top + 14.0, &title);
+            self.canvas.text("wait left", left + 8.0, frame.totals_top + 14.0, &title);
             self.events(&written, frame.totals_top + TOTALS_TITLE);
         }
     }

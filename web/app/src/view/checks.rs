@@ -28,7 +28,7 @@ pub fn panel(session: &Session, link: &Link) -> Html {
         <section id="checks" aria-labelledby="checks-title" data-busy={is_busy.to_string()}>
             <h2 id="checks-title">{ "Checks" }</h2>
             <LineForm
-                label="Property" placeholder="never part.State && part.value < 5" action="Check"
+                label="Property" placeholder="never part.State" action="Check"
                 onsubmit={link.callback(|property| Message::Check(Some(property)))}
             />
             <details class="forms">
