@@ -1,1 +1,75 @@
+//! Reads the files that modelling tools save into one [`Model`].
+//!
+//! [`format`] tells what a file is. XMI and JSON are streamed into a compact [`store`], which a
+//! module for each language then reads once.
 
+mod archive;
+mod error;
+mod format;
+mod gamma;
+mod record;
+mod render;
+mod store;
+
+use statewalk_model::Model;
+
+pub use error::*;
+use format::Format;
+use store::{Records, Store};
+
+#[derive(Clone, Debug)]
+pub struct File {
+    /// May include folders. Other files refer to this one by its last part.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// Reads files that may refer to each other. Each file's bytes are freed as soon as it is read.
+pub fn import(files: Vec<File>) -> Result<Model, ImportError> {
+    if files.is_empty() {
+        return Err(Cause::NoFiles.of("no files"));
+    }
+    let mut inputs = Inputs::default();
+    for File { name, bytes } in files {
+        inputs.add(&name, bytes).map_err(|cause| cause.of(&name))?;
+    }
+    let mut model = Model::default();
+    gamma::read(&Store::new(&inputs.gamma)?, &mut model)?;
+    Ok(model)
+}
+
+/// Whether the file starts like a model. A damaged model counts, so that importing it says what is wrong.
+pub fn is_model(file: &File) -> bool {
+    match format::detect(&file.name, &file.bytes) {
+        Ok(Format::Zip) => archive::holds_model(&file.name, &file.bytes),
+        other => other.is_ok(),
+    }
+}
+
+#[derive(Default)]
+struct Inputs {
+    gamma: Records,
+    uml: Records,
+    bytes_read: usize,
+}
+
+impl Inputs {
+    fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Cause> {
+        let format = format::detect(name, &bytes)?;
+        if format == Format::Zip {
+            return archive::unpack(name, &bytes, |name, bytes| self.add(name, bytes));
+        }
+        self.bytes_read += bytes.len();
+        if self.bytes_read > MAX_BYTES {
+            return Err(Cause::TooLarge);
+        }
+        let text = format::decode(&bytes)?;
+        let records = if format == Format::Gamma { &mut self.gamma } else { &mut self.uml };
+        records.begin_document(name);
+        if format == Format::MmsJson {
+            store::json::read(&text, records)
+        } else {
+            store::xmi::read(&text, records)
+        }
+    }
+}

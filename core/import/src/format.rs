@@ -1,0 +1,96 @@
+//! Tells a file's format from its first bytes, and turns its bytes into text.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+use quick_xml::Reader;
+use quick_xml::events::Event;
+
+use crate::{Cause, Position};
+
+/// How much of a file decides its format.
+pub const HEAD_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Zip,
+    Gamma,
+    UmlXmi,
+    MmsJson,
+}
+
+/// The name only improves the message for a file that is refused.
+pub fn detect(name: &str, bytes: &[u8]) -> Result<Format, Cause> {
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Ok(Format::Zip);
+    }
+    let (whole_head, ..) = declared_encoding(bytes).decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    let head = whole_head.trim_start();
+    let foreign = |what: &str| Err(Cause::Foreign(what.to_owned()));
+    match head.chars().next() {
+        None => Err(Cause::Empty),
+        Some('<') => detect_xml(&whole_head),
+        Some('{' | '[') if ["\"elements\"", "\"ownerId\""].iter().any(|key| head.contains(key)) => {
+            Ok(Format::MmsJson)
+        }
+        Some('{' | '[') if bytes.len() < HEAD_BYTES && !head.trim_end().ends_with(['}', ']']) => {
+            Err(Cause::Truncated(Position::at(&whole_head, whole_head.len())))
+        }
+        Some('{' | '[') => foreign("JSON without a list of \"elements\""),
+        _ if matches!(extension(name).as_str(), "gcd" | "gpd" | "ggen" | "get") => Err(Cause::GammaText),
+        _ if head.starts_with("version https://git-lfs") => foreign("a Git LFS pointer (run `git lfs pull`)"),
+        _ if head.starts_with("%PDF") => foreign("a PDF document"),
+        _ if head.contains(['\0', char::REPLACEMENT_CHARACTER]) => foreign("a binary file"),
+        _ => foreign("plain text"),
+    }
+}
+
+fn detect_xml(head: &str) -> Result<Format, Cause> {
+    let mut reader = Reader::from_str(head);
+    let root = loop {
+        match reader.read_event() {
+            Ok(Event::Start(root) | Event::Empty(root)) => break root,
+            Ok(Event::Eof) | Err(_) => return Err(Cause::Truncated(Position::at(head, head.len()))),
+            Ok(_) => {}
+        }
+    };
+    let namespaces = root.attributes_raw();
+    let is_uml = ["/spec/UML/", "eclipse.org/uml2/"].iter().any(|uri| namespaces.contains(uri));
+    match root.local_name().into_inner() {
+        "XMI" | "Package" | "PropertyPackage" if namespaces.contains("mit.bme.hu/gamma/") => {
+            Ok(Format::Gamma)
+        }
+        "XMI" | "Model" | "Package" | "Profile" if is_uml => Ok(Format::UmlXmi),
+        "packet" => Err(Cause::Mtip),
+        "html" => Err(Cause::Foreign("a web page".to_owned())),
+        _ => Err(Cause::Foreign(format!("XML with the root element <{}>", root.name().into_inner()))),
+    }
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Cause> {
+    match declared_encoding(bytes).decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) => Err(Cause::Encoding(encoding.name())),
+    }
+}
+
+/// A byte order mark overrides this in [`Encoding::decode`].
+fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
+    let declared = match Reader::from_reader(&bytes[..bytes.len().min(200)]).read_event() {
+        Ok(Event::Decl(declaration)) => {
+            declaration.encoding().and_then(|label| Encoding::for_label(label.ok()?.as_bytes()))
+        }
+        _ => None,
+    };
+    declared.map_or(UTF_8, Encoding::output_encoding)
+}
+
+/// The last part of a path or address.
+pub fn base_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// In lower case.
+pub fn extension(path: &str) -> String {
+    base_name(path).rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+}
