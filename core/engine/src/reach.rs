@@ -6,13 +6,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use statewalk_ir::{Goal, Run, State, Stop, System};
+use statewalk_ir::{Goal, State, System};
 
+use crate::goals::Goals;
 use crate::retrace::{Arrivals, NO_PARENT, Retracer};
 use crate::{
     Budget, Ending, Expansion, Host, Kernel, Mark, OutOfMemory, Outcome, Rows, Search, Statistics, Store,
-    Watch, Witness,
 };
 
 /// A slice's work, roughly in successors of one word.
@@ -33,12 +32,7 @@ pub struct Reach {
     level_end: u32,
     depth: u32,
     deepest: u32,
-    /// The goals that each mark would answer.
-    goals_by_mark: FxHashMap<Mark, Vec<usize>>,
-    unanswered: usize,
-    /// For each goal, the length of the shortest run that may be hidden because its condition faults.
-    undefined_at: Vec<Option<u32>>,
-    tests_states: bool,
+    goals: Goals,
     work: usize,
     outcome: Outcome,
 }
@@ -51,23 +45,8 @@ impl Reach {
         host: Rc<dyn Host>,
         budget: Budget,
     ) -> Result<Reach, Ending> {
-        let mut watch = Watch::default();
-        let mut goals_by_mark: FxHashMap<Mark, Vec<usize>> = FxHashMap::default();
-        for (index, goal) in goals.iter().enumerate() {
-            let marks = match goal {
-                Goal::State(condition) => {
-                    watch.conditions.push(condition.clone());
-                    [Mark::Holds, Mark::Undefined].map(|mark| mark(watch.conditions.len() - 1)).to_vec()
-                }
-                Goal::Note(note) => {
-                    watch.notes.push(*note);
-                    vec![Mark::Note(*note)]
-                }
-                Goal::ArithmeticFault => vec![Mark::Stop(Stop::Overflow), Mark::Stop(Stop::DivisionByZero)],
-            };
-            marks.into_iter().for_each(|mark| goals_by_mark.entry(mark).or_default().push(index));
-        }
-        let tests_states = !watch.conditions.is_empty();
+        let witnesses = vec![None; goals.len()];
+        let (goals, watch) = Goals::new(goals);
         let mut kernel = Kernel::new(system, watch, host)?;
         kernel.load_start();
         Ok(Reach {
@@ -80,12 +59,9 @@ impl Reach {
             level_end: 0,
             depth: 0,
             deepest: 0,
-            goals_by_mark,
-            unanswered: goals.len(),
-            undefined_at: vec![None; goals.len()],
-            tests_states,
+            goals,
             work: 0,
-            outcome: Outcome { witnesses: vec![None; goals.len()], ending: Ending::Unfinished, open: None },
+            outcome: Outcome { witnesses, ending: Ending::Unfinished, open: None },
         })
     }
 
@@ -109,7 +85,7 @@ impl Reach {
         self.take_reports(first_source)?;
         let mut untested = self.store.len();
         self.store_successors(first_source)?;
-        while self.tests_states && untested < self.store.len() {
+        while self.goals.tests_states && untested < self.store.len() {
             let states = self.store.run(untested, self.kernel.batch());
             let count = states.len() / self.store.words();
             self.kernel.test(states)?;
@@ -145,13 +121,7 @@ impl Reach {
     fn next_sources(&mut self) -> Result<(), Ending> {
         let first = self.sources.as_ref().map_or(0, |sources| sources.end);
         if first == self.store.len() {
-            let mut goals = self.undefined_at.iter().zip(&self.outcome.witnesses);
-            if goals.any(|(undefined, witness)| undefined.is_some() && witness.is_none()) {
-                return Err(Ending::Failed(
-                    "a condition of the property overflows in a reachable state".into(),
-                ));
-            }
-            return Err(Ending::Exhausted);
+            return Err(self.goals.exhausted());
         }
         if first == self.level_end {
             self.level_end = self.store.len();
@@ -176,8 +146,7 @@ impl Reach {
             let (mark, origin) = self.kernel.reports()[index];
             let source = first + origin.source;
             self.kernel.mute(mark);
-            let mut goals = self.goals_by_mark.remove(&mark).unwrap_or_default();
-            goals.retain(|goal| self.outcome.witnesses[*goal].is_none());
+            let goals = self.goals.meet(mark, self.depth);
             let Reach { kernel, store, parents, arrivals, .. } = self;
             let mut retracer = Retracer { kernel, store, parents, arrivals };
             let from = origin.step.map(|step| (source, step));
@@ -186,32 +155,14 @@ impl Reach {
                     self.outcome.open = Some((stop, retracer.run_through(from, mark)?));
                     continue;
                 }
-                Mark::Undefined(_) => {
-                    goals.into_iter().for_each(|goal| self.undefined_at[goal] = Some(self.depth));
-                    continue;
-                }
                 _ if goals.is_empty() => continue,
-                Mark::Holds(_) => retracer.run_to(source)?,
+                Mark::Holds(_) | Mark::Undefined(_) => retracer.run_to(source)?,
                 Mark::Note(_) | Mark::Stop(_) => retracer.run_through(from, mark)?,
             };
-            self.answer(&goals, &run);
+            self.work += MOVE_WORK * run.moves.len();
+            self.goals.answer(&goals, &run, &mut self.outcome)?;
         }
-        if self.unanswered == 0 && !self.outcome.witnesses.is_empty() {
-            Err(Ending::Answered)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn answer(&mut self, goals: &[usize], run: &Run) {
-        let open_at = self.outcome.open.as_ref().map(|(_, run)| run.moves.len() as u32);
-        for &goal in goals {
-            let shortest =
-                open_at.into_iter().chain(self.undefined_at[goal]).all(|hidden| self.depth <= hidden);
-            self.outcome.witnesses[goal] = Some(Witness { run: run.clone(), shortest });
-        }
-        self.unanswered -= goals.len();
-        self.work += MOVE_WORK * run.moves.len();
+        Ok(())
     }
 }
 

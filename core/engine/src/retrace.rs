@@ -42,11 +42,7 @@ impl Retracer<'_> {
     pub fn run_through(&mut self, from: Option<(u32, StepId)>, mark: Mark) -> Result<Run, Ending> {
         let (source, step) = from.unzip();
         let mut run = source.map_or_else(|| Ok(Run::default()), |source| self.run_to(source))?;
-        let meets = |path: &Path| match mark {
-            Mark::Note(note) => path.notes.iter().any(|(passed, _)| *passed == note),
-            _ => path.result.as_ref().is_err_and(|stop| Mark::Stop(*stop) == mark),
-        };
-        extend(&mut run, self.find(source, step, meets)?);
+        extend(&mut run, self.find(source, step, |path| mark.is_met_by(path))?);
         Ok(run)
     }
 
@@ -72,8 +68,21 @@ impl Retracer<'_> {
                     })
             }
         };
-        found.ok_or_else(|| Ending::Failed("the compiled model and the interpreter disagree".into()))
+        found.ok_or_else(disagreement)
     }
+}
+
+impl Mark {
+    pub(crate) fn is_met_by(self, path: &Path) -> bool {
+        match self {
+            Mark::Note(note) => path.notes.iter().any(|(passed, _)| *passed == note),
+            _ => path.result.as_ref().is_err_and(|stop| Mark::Stop(*stop) == self),
+        }
+    }
+}
+
+pub(crate) fn disagreement() -> Ending {
+    Ending::Failed("the compiled model and the interpreter disagree".into())
 }
 
 fn extend(run: &mut Run, (step, decisions): Taken) {

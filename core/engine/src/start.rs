@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use statewalk_ir::System;
 
+use crate::timed::ZoneSearch;
 use crate::{Budget, Ending, Host, Outcome, Question, Reach, Search, Statistics};
 
+/// Zones answer all but [`Question::Reach`] without clocks, and no other question takes a digitised system.
 /// A search that cannot be made is one that has already ended, with the reason.
 pub fn start(system: Rc<System>, question: Question, host: Rc<dyn Host>, budget: Budget) -> Box<dyn Search> {
     let witnesses = if let Question::Reach(goals) = &question { goals.len() } else { 1 };
@@ -24,7 +26,7 @@ fn choose(
         Question::Reach(goals) if system.clocks.is_empty() => {
             Ok(Box::new(Reach::new(system, &goals, host, budget)?))
         }
-        _ => Err(Ending::Failed("no engine answers this question about this system".into())),
+        _ => Ok(Box::new(ZoneSearch::new(system, question, host, budget)?)),
     }
 }
 

@@ -171,6 +171,7 @@ impl Divisors {
     }
 }
 
-fn gcd(a: i64, b: i64) -> i64 {
+/// Of numbers that are not negative.
+pub fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }

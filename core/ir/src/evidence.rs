@@ -40,6 +40,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// How many of its moves are steps.
+    pub fn steps(&self) -> usize {
+        self.moves.iter().filter(|each| matches!(each, Move::Step(..))).count()
+    }
+
     /// The microseconds that its moves take, once through any loop.
     pub fn duration(&self) -> i64 {
         let delays = self.moves.iter().map(|each| if let Move::Delay(micros) = each { *micros } else { 0 });

@@ -7,14 +7,12 @@ use statewalk_engine::{Ending, Expansion, Kernel, Mark, Search, Store, UNDEFINED
 use statewalk_ir::{
     BinaryOp, Expr, Goal, Interpreter, Interval, Ranges, Sort, SteppedOver, Stop, Storage, Value, replay,
 };
-use statewalk_random::{Explored, Features, Generator, explore};
+use statewalk_random::{Explored, Features, Generator, explore, seeds};
 
 use crate::{AMPLE, host, search};
 
-/// `STATEWALK_SEEDS` multiplies the number of systems.
 fn finite_systems(count: u64, clocks: usize) -> impl Iterator<Item = (u64, Generator, Explored)> {
-    let factor = std::env::var("STATEWALK_SEEDS").map_or(1, |factor| factor.parse().unwrap());
-    (0..count * factor).filter_map(move |seed| {
+    seeds(count).filter_map(move |seed| {
         let generator = Generator::new(seed, Features { wide_numbers: seed % 3 > 0, clocks });
         let explored = explore(&generator.system, 8_000)?;
         Some((seed, generator, explored))

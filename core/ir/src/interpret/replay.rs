@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Clocks, Interpreter, Path, Paths, State};
-use crate::{Decision, Move, NoteId, Owner, Run, StepId, Stop, System, Value, VarId};
+use crate::{Decision, Move, NoteId, Run, StepId, Stop, System, Value, VarId};
 
 /// How many settings of the choices that a run leaves open are tried for one that does not stop.
 const OPEN_CHOICE_TRIES: usize = 256;
@@ -143,13 +143,11 @@ impl Interpreter<'_> {
             })
     }
 
-    /// An untimed system stays only where no part can move.
+    /// An untimed system stays only where nothing can move.
     fn may_stay(&self, state: &State, clocks: &Clocks) -> bool {
         if self.system.at_rest.is_some() {
             return self.longest_delay(state, clocks).is_none();
         }
-        self.enabled(state, clocks)
-            .into_iter()
-            .all(|step| self.system.steps[step].owner == Owner::Environment)
+        self.enabled(state, clocks).is_empty()
     }
 }

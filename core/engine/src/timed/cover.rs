@@ -1,0 +1,200 @@
+//! Covers all that can be reached with zones, dropping each zone that lies within another at its place.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::dbm::{Bound, is_within, least_of_last};
+use super::discrete::{EdgeId, StateId};
+use super::monitor::Monitor;
+use super::space::{Abstraction, Place, Space, Successors, ZoneId};
+use super::{FxIndexMap, table_bytes};
+use crate::Ending;
+
+pub(crate) type NodeId = u32;
+
+/// The node before the start.
+const ROOT: NodeId = 0;
+
+#[derive(Clone, Copy)]
+struct Node {
+    place: u32,
+    zone: ZoneId,
+    parent: NodeId,
+    edge: EdgeId,
+    depth: u32,
+    /// A larger zone at this place came later.
+    covered: bool,
+    /// The larger zone is as good a beginning for traces, so this one needs no successors.
+    dropped: bool,
+    first_at_place: bool,
+}
+
+/// What one expansion met for the first time.
+#[derive(Default)]
+pub(crate) struct News {
+    pub edges: Vec<EdgeId>,
+    pub nodes: std::ops::Range<NodeId>,
+}
+
+pub(crate) struct Cover {
+    abstraction: Abstraction,
+    /// The largest zones at each place.
+    places: FxIndexMap<Place, Vec<(ZoneId, NodeId)>>,
+    nodes: Vec<Node>,
+    /// Breadth first, the nodes from this one on wait.
+    next: NodeId,
+    /// Takes the place of that order when the earliest time is wanted.
+    by_time: Option<BinaryHeap<Reverse<(i64, u32, NodeId)>>>,
+    taken: Vec<bool>,
+    successors: Successors,
+}
+
+impl Cover {
+    pub fn new(space: &mut Space, abstraction: Abstraction) -> Cover {
+        let mut cover = Cover {
+            abstraction,
+            places: FxIndexMap::default(),
+            nodes: Vec::new(),
+            next: ROOT,
+            by_time: matches!(space.monitor, Monitor::Earliest).then(BinaryHeap::new),
+            taken: Vec::new(),
+            successors: Successors::default(),
+        };
+        let (place, zone) = space.origin();
+        let zone = space.zones.get(zone).to_vec();
+        cover.insert(space, place, &zone, ROOT, 0);
+        cover
+    }
+
+    /// How many zones were ever kept.
+    pub fn len(&self) -> u32 {
+        self.nodes.len() as u32 - 1
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let places = table_bytes::<(Place, Vec<u64>, [u64; 2])>(self.places.capacity());
+        let lists = table_bytes::<[u64; 6]>(self.places.len()) + table_bytes::<u64>(self.nodes.len());
+        let waiting = table_bytes::<[u64; 2]>(self.by_time.as_ref().map_or(0, BinaryHeap::capacity));
+        places + lists + waiting + table_bytes::<Node>(self.nodes.capacity()) + self.taken.capacity() as u64
+    }
+
+    pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
+        self.places.keys().copied()
+    }
+
+    pub fn place_number(&self, place: Place) -> Option<usize> {
+        self.places.get_index_of(&place)
+    }
+
+    pub fn place(&self, node: NodeId) -> Place {
+        *self.places.get_index(self.nodes[node as usize].place as usize).expect("a node's place is kept").0
+    }
+
+    pub fn state(&self, node: NodeId) -> StateId {
+        self.place(node).state
+    }
+
+    pub fn zone(&self, node: NodeId) -> ZoneId {
+        self.nodes[node as usize].zone
+    }
+
+    /// The number of steps on the path to a node, counting the start.
+    pub fn depth(&self, node: NodeId) -> u32 {
+        self.nodes[node as usize].depth
+    }
+
+    pub fn is_first_at_place(&self, node: NodeId) -> bool {
+        self.nodes[node as usize].first_at_place
+    }
+
+    /// Nodes that together hold everything reached, with the first at each place for its short trace.
+    pub fn representatives(&self) -> impl Iterator<Item = NodeId> {
+        (0..).zip(&self.nodes).filter(|(_, node)| node.first_at_place || !node.covered).map(|(id, _)| id)
+    }
+
+    pub fn was_taken(&self, edge: EdgeId) -> bool {
+        self.taken.get(edge as usize) == Some(&true)
+    }
+
+    /// The node, then those before it, back to an initial one.
+    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |node| Some(self.nodes[*node as usize].parent))
+            .take_while(|node| *node != ROOT)
+    }
+
+    /// The edges that lead to a node, beginning with the start's.
+    pub fn path(&self, node: NodeId) -> Vec<EdgeId> {
+        let mut edges: Vec<EdgeId> =
+            self.ancestors(node).map(|node| self.nodes[node as usize].edge).collect();
+        edges.reverse();
+        edges
+    }
+
+    pub fn pop(&mut self) -> Option<NodeId> {
+        loop {
+            let node = match &mut self.by_time {
+                Some(waiting) => waiting.pop()?.0.2,
+                None if self.next as usize == self.nodes.len() => return None,
+                None => {
+                    self.next += 1;
+                    self.next - 1
+                }
+            };
+            if !self.nodes[node as usize].dropped {
+                return Some(node);
+            }
+        }
+    }
+
+    pub fn expand(&mut self, space: &mut Space, node: NodeId, news: &mut News) -> Result<(), Ending> {
+        let mut successors = std::mem::take(&mut self.successors);
+        space.successors(self.place(node), self.zone(node), self.abstraction, &mut successors)?;
+        self.taken.resize(space.discrete.edge_count(), false);
+        news.edges.clear();
+        let is_new = |edge: &&EdgeId| !std::mem::replace(&mut self.taken[**edge as usize], true);
+        news.edges.extend(successors.enabled.iter().filter(is_new));
+        let first = self.nodes.len() as NodeId;
+        for arrival in &successors.arrivals {
+            self.insert(space, arrival.place, successors.zone(arrival), node, arrival.edge);
+        }
+        news.nodes = first..self.nodes.len() as NodeId;
+        self.successors = successors;
+        Ok(())
+    }
+
+    fn insert(&mut self, space: &mut Space, place: Place, zone: &[Bound], parent: NodeId, edge: EdgeId) {
+        let entry = self.places.entry(place);
+        let place = entry.index() as u32;
+        let largest = entry.or_default();
+        if largest.iter().rev().any(|(known, _)| is_within(zone, space.zones.get(*known))) {
+            return;
+        }
+        let first_at_place = largest.is_empty();
+        let depth = self.nodes.get(parent as usize).map_or(0, |parent| parent.depth + 1);
+        let depth_matters = !matches!(space.monitor, Monitor::Earliest | Monitor::Latest);
+        largest.retain(|(known, node)| {
+            let covered = is_within(space.zones.get(*known), zone);
+            if covered {
+                let node = &mut self.nodes[*node as usize];
+                (node.covered, node.dropped) = (true, !depth_matters || node.depth == depth);
+            }
+            !covered
+        });
+        let id = self.nodes.len() as NodeId;
+        if let Some(waiting) = &mut self.by_time {
+            waiting.push(Reverse((least_of_last(zone), depth, id)));
+        }
+        let zone = space.zones.intern(zone);
+        largest.push((zone, id));
+        self.nodes.push(Node {
+            place,
+            zone,
+            parent,
+            edge,
+            depth,
+            covered: false,
+            dropped: false,
+            first_at_place,
+        });
+    }
+}
