@@ -1,1 +1,10 @@
+//! A transition system in the languages of other tools.
 
+mod promela;
+
+pub use promela::promela;
+
+/// The target cannot say what the system does. Holds the reason, as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ExportError(pub String);
