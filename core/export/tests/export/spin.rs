@@ -33,7 +33,7 @@ impl Verifier {
     fn search(&self) -> (usize, bool, bool) {
         let output = self.run(&self.0.join("pan").display().to_string(), &["-w14", "-m100000", "-c0", "-n"]);
         let stored = output.lines().find_map(|line| line.strip_suffix(" states, stored")).unwrap();
-        let errors = output.lines().filter(|line| line.starts_with("pan:") && !line.contains("wrote"));
+        let errors = output.lines().filter(|line| line.starts_with("pan:") && !line.starts_with("pan: "));
         let (cut, reached): (Vec<_>, Vec<_>) = errors.partition(|line| line.contains("(halted||"));
         assert!(reached.iter().all(|line| line.contains("assertion violated")), "{output}");
         (stored.trim().parse().unwrap(), !reached.is_empty(), !cut.is_empty())
