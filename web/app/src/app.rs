@@ -172,6 +172,7 @@ impl App {
         }
         let context = session::Context::default();
         self.session = Some(Session {
+            id: self.next_id(),
             files,
             verifier,
             overview,

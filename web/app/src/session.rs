@@ -13,6 +13,7 @@ use crate::verifier::{Failure, Verifier};
 pub type RunId = u32;
 
 pub struct Session {
+    pub id: RunId,
     pub files: Vec<File>,
     pub verifier: Rc<Verifier>,
     pub overview: Overview,

@@ -129,8 +129,10 @@ pub fn marks(events: &[TraceEvent], lifelines: &[String]) -> (Vec<Mark>, f32) {
     let Some(mut previous) = events.first() else { return (marks, 0.0) };
     for event in events.iter().filter(known) {
         let part = event.part();
-        if let (TraceEvent::Send { to, signal, .. }, TraceEvent::Receive { event: taken, fate: Fate::Taken, .. }) =
-            (std::mem::replace(&mut previous, event), event)
+        if let (
+            TraceEvent::Send { to, signal, .. },
+            TraceEvent::Receive { event: taken, fate: Fate::Taken, .. },
+        ) = (std::mem::replace(&mut previous, event), event)
             && (*to, signal) == (part, taken)
         {
             // The arrow has just said so.

@@ -58,7 +58,9 @@ fn answer(shown: &Shown, result: &CheckResult, link: &Link) -> Html {
         <>
             <header aria-live="polite">
                 <h2>
-                    <span class={classes!("verdict", result.verdict.name())}>{ verdict_mark(result.verdict) }{ result.verdict.name() }</span>
+                    <span class={classes!("verdict", result.verdict.name())}>
+                        { verdict_mark(result.verdict) }{ result.verdict.name() }
+                    </span>
                     <span class="name">{ &result.name }</span>
                 </h2>
                 <p class="reason">{ &result.reason }</p>
@@ -79,14 +81,13 @@ fn answer(shown: &Shown, result: &CheckResult, link: &Link) -> Html {
 fn finding(shown: &Shown, result: &CheckResult, position: usize, finding: &Finding, link: &Link) -> Html {
     let choice = Choice { finding: Some(position), ..shown.choice.clone() };
     let is_shown = choice == shown.choice;
+    let onclick = link.callback(move |_| Change::Choose(choice.clone()));
     html! {
         <li aria-current={is_shown.to_string()}>
             <div class="title-row">
                 <p>{ severity_tag(finding.severity) }{ &finding.message }</p>
                 if finding.trace.is_some() {
-                    <button aria-pressed={is_shown.to_string()} onclick={link.callback(move |_| Change::Choose(choice.clone()))}>
-                        { "Show the run" }
-                    </button>
+                    <button aria-pressed={is_shown.to_string()} {onclick}>{ "Show the run" }</button>
                 }
             </div>
             <p class="element">{ &finding.element }</p>

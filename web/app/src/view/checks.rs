@@ -42,7 +42,9 @@ pub fn panel(session: &Session, link: &Link) -> Html {
                 }
             </div>
             if own.is_none() {
-                <button onclick={link.callback(|_| Message::Check(None))}>{ "Run the model's own and the built-in checks" }</button>
+                <button onclick={link.callback(|_| Message::Check(None))}>
+                    { "Run the model's own and the built-in checks" }
+                </button>
             }
         </section>
     }
@@ -58,7 +60,14 @@ fn entries(session: &Session, run: &Run, link: &Link) -> Html {
         }
     };
     let entry = |mark: Html, name: &str, detail: String, action: Html| {
-        html! { <><div class="entry">{ mark }<span class="name">{ name }</span><span class="detail">{ detail }</span></div>{ action }</> }
+        html! {
+            <>
+                <div class="entry">
+                    { mark }<span class="name">{ name }</span><span class="detail">{ detail }</span>
+                </div>
+                { action }
+            </>
+        }
     };
     let spinner = html! { <span class="spinner"/> };
     let status = match &run.status {
@@ -92,9 +101,10 @@ fn entries(session: &Session, run: &Run, link: &Link) -> Html {
         let shown = session.shown.as_ref().map(|shown| Choice { finding: None, ..shown.choice.clone() });
         let is_shown = shown.as_ref() == Some(&choice);
         let choice = choice.with_first_trace(result);
+        let onclick = link.callback(move |_| Change::Choose(choice.clone()));
         html! {
             <li data-verdict={result.verdict.name()} data-check={result.check.clone()}>
-                <button class="entry" aria-current={is_shown.to_string()} onclick={link.callback(move |_| Change::Choose(choice.clone()))}>
+                <button class="entry" aria-current={is_shown.to_string()} {onclick}>
                     { verdict_mark(result.verdict) }
                     <span class="name">{ &result.name }</span>
                     <span class="detail">{ summary(result) }</span>

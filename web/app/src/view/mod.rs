@@ -38,7 +38,7 @@ pub fn page(app: &App, link: &Link) -> Html {
                 </div>
             }
             if let Some(session) = &app.session {
-                <main class="workbench">
+                <main class="workbench" key={session.id}>
                     <div class="side left">
                         { model::panel(session, link) }
                         { problems::panel(session, link) }

@@ -54,6 +54,11 @@ fn typed(event: Event) -> Option<String> {
     input.report_validity().then(|| input.value().trim().to_owned())
 }
 
+/// The browser lets `1e3` and `8.0` through as whole numbers.
+fn whole(text: &str) -> Option<u32> {
+    text.parse::<f64>().ok().map(|number| number as u32)
+}
+
 pub fn choose_system(settings: &mut Request, system: String) {
     (settings.system, settings.inputs) = (Some(system), None);
 }
@@ -68,7 +73,7 @@ fn system(session: &Session, link: &Link) -> Html {
     html! {
         <label class="field">
             { "System" }
-            <select id="system" key={current.cloned().unwrap_or_default()} title={current.cloned()} onchange={setter(link, selected, choose_system)}>
+            <select id="system" title={current.cloned()} onchange={setter(link, selected, choose_system)}>
                 if current.is_none() {
                     <option selected=true disabled=true>{ "Choose a system" }</option>
                 }
@@ -106,7 +111,7 @@ fn options(settings: &Request, link: &Link) -> Html {
     let tick = |label: &str, checked: bool, write: fn(&mut Request, bool)| {
         html! { <label class="tick"><input type="checkbox" {checked} onchange={setter(link, ticked, write)}/>{ label }</label> }
     };
-    // The key brings the field up to date when the settings change; between, it keeps what is being typed.
+    // Only a default value, so that progress does not overwrite what is being typed.
     let field = |label: &str,
                  kind: &'static str,
                  value: String,
@@ -115,7 +120,10 @@ fn options(settings: &Request, link: &Link) -> Html {
         html! {
             <label class="field">
                 { label }
-                <input key={value.clone()} type={kind} min="1" max="1000000" defaultvalue={value} {placeholder} onchange={setter(link, typed, write)}/>
+                <input
+                    type={kind} min="1" max="1000000" defaultvalue={value} {placeholder}
+                    onchange={setter(link, typed, write)}
+                />
             </label>
         }
     };
@@ -124,33 +132,43 @@ fn options(settings: &Request, link: &Link) -> Html {
         Message::ReadAccepted(browser::read_accepted(files.swap_remove(0)).await)
     });
     let accepted = settings.accepted.clone();
+    let save = move |_| browser::save_accepted(&accepted);
+    let pending = text(settings.inputs_pending.map(f64::from));
+    let memory = text(settings.memory_limit_megabytes.map(f64::from));
+    let cycle = settings.cycle.clone().unwrap_or_default();
+    let fields = [
+        field("Initial values", "text", settings.set.join("; "), "battery=90; data=5", |settings, text| {
+            settings.set =
+                text.split(';').map(str::trim).filter(|set| !set.is_empty()).map(str::to_owned).collect();
+        }),
+        field("Inputs pending at once", "number", pending, "1", |settings, text| {
+            settings.inputs_pending = whole(&text);
+        }),
+        field("Length of a lockstep cycle", "text", cycle, "1 ms", |settings, text| {
+            settings.cycle = Some(text).filter(|text| !text.is_empty());
+        }),
+        field("Time limit (s)", "number", text(settings.time_limit_seconds), "none", |settings, text| {
+            settings.time_limit_seconds = text.parse().ok();
+        }),
+        field("Memory limit (MB)", "number", memory, "1024", |settings, text| {
+            settings.memory_limit_megabytes = whole(&text);
+        }),
+        tick("Regions run in their declared order", settings.regions_in_order, |settings, on| {
+            settings.regions_in_order = on;
+        }),
+        tick("An effect named after a signal broadcasts it", settings.broadcast, |settings, on| {
+            settings.broadcast = on;
+        }),
+    ];
     html! {
         <details id="options">
             <summary>{ "Options" }</summary>
-            { field("Initial values", "text", settings.set.join("; "), "battery=90; data=5", |settings, text| {
-                settings.set = text.split(';').map(str::trim).filter(|set| !set.is_empty()).map(str::to_owned).collect();
-            }) }
-            { field("Inputs pending at once", "number", text(settings.inputs_pending.map(f64::from)), "1", |settings, text| {
-                settings.inputs_pending = text.parse().ok();
-            }) }
-            { field("Length of a lockstep cycle", "text", settings.cycle.clone().unwrap_or_default(), "1 ms", |settings, text| {
-                settings.cycle = Some(text).filter(|text| !text.is_empty());
-            }) }
-            { field("Time limit (s)", "number", text(settings.time_limit_seconds), "none", |settings, text| {
-                settings.time_limit_seconds = text.parse::<u32>().ok().map(f64::from);
-            }) }
-            { field("Memory limit (MB)", "number", text(settings.memory_limit_megabytes.map(f64::from)), "1024", |settings, text| {
-                settings.memory_limit_megabytes = text.parse().ok();
-            }) }
-            { tick("Regions run in their declared order", settings.regions_in_order, |settings, on| settings.regions_in_order = on) }
-            { tick("An effect named after a signal broadcasts it", settings.broadcast, |settings, on| settings.broadcast = on) }
+            { for fields }
             <div class="field">
-                { format!("Accepted findings: {}", accepted.len()) }
+                { format!("Accepted findings: {}", settings.accepted.len()) }
                 <div class="buttons">
                     <FilePicker id="accepted" label="Load" onfiles={read_accepted}/>
-                    <button id="save-accepted" disabled={accepted.is_empty()} onclick={move |_| browser::save_accepted(&accepted)}>
-                        { "Save" }
-                    </button>
+                    <button id="save-accepted" disabled={settings.accepted.is_empty()} onclick={save}>{ "Save" }</button>
                 </div>
             </div>
         </details>

@@ -82,10 +82,15 @@ pub fn Sequence(props: &Props) -> Html {
     };
     let go = |label: &'static str, sign: &'static str, target: usize| {
         let onclick = props.onstep.reform(move |_| target);
-        html! { <button aria-label={label} title={label} aria-disabled={(target == step).to_string()} {onclick}>{ sign }</button> }
+        let is_here = (target == step).to_string();
+        html! { <button aria-label={label} title={label} aria-disabled={is_here} {onclick}>{ sign }</button> }
     };
     let slide =
         |event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize;
+    let toggle = {
+        let folded = folded.clone();
+        move |_| folded.set(!*folded)
+    };
     let save = {
         let (scene, trace) = (scene.clone(), trace.clone());
         move |_| browser::save("sequence.svg", &scene.document(&trace))
@@ -106,10 +111,13 @@ pub fn Sequence(props: &Props) -> Html {
                 { go("Previous step", "←", step.saturating_sub(1)) }
                 { go("Next step", "→", last.min(step + 1)) }
                 { go("Last step", "⇥", last) }
-                <input type="range" aria-label="Step" min="0" max={last.to_string()} value={step.to_string()} oninput={props.onstep.reform(slide)}/>
+                <input
+                    type="range" aria-label="Step" min="0" max={last.to_string()} value={step.to_string()}
+                    oninput={props.onstep.reform(slide)}
+                />
                 <output id="position">{ format!("step {step} of {last}") }</output>
                 <label class="tick">
-                    <input type="checkbox" checked={*folded} onchange={let folded = folded.clone(); move |_| folded.set(!*folded)}/>{ "Fold" }
+                    <input type="checkbox" checked={*folded} onchange={toggle}/>{ "Fold" }
                 </label>
                 <button onclick={save}>{ "Save SVG" }</button>
             </div>

@@ -29,7 +29,9 @@ pub fn panel(link: &Link) -> Html {
             </p>
             <div class="drop-zone">
                 <p class="lead">{ "Drop a model here" }</p>
-                <p class="quiet">{ "Cameo (.mdzip, .mdxml, XMI), Papyrus (.uml), OpenMBEE (JSON) or Gamma (.gsm with its .gpm)" }</p>
+                <p class="quiet">
+                    { "Cameo (.mdzip, .mdxml, XMI), Papyrus (.uml), OpenMBEE (JSON) or Gamma (.gsm with its .gpm)" }
+                </p>
                 <FilePicker id="choose" label="Choose files" primary=true onfiles={link.callback(Message::Open)}/>
             </div>
             <h3>{ "Or try an example" }</h3>
