@@ -1,8 +1,11 @@
 //! A transition system in the languages of other tools.
 
+mod names;
 mod promela;
+mod uppaal;
 
 pub use promela::promela;
+pub use uppaal::uppaal;
 
 /// The target cannot say what the system does. Holds the reason, as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

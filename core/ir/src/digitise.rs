@@ -50,7 +50,11 @@ impl Digitised {
 
 pub fn digitise(timed: &System) -> Result<Digitised, DigitiseError> {
     let bounds = bounds_by_clock(timed);
-    let tick = common_tick(timed, &bounds)?;
+    let tick = time_unit(timed);
+    let is_computed = |id| bounds[index(id)].iter().any(|bound| !matches!(bound, Expr::Const(_)));
+    if let Some((_, clock)) = timed.clocks.iter().find(|(id, _)| tick == 1 && is_computed(*id)) {
+        return Err(DigitiseError { clock: clock.name.clone() });
+    }
     let mut system = System { clocks: Default::default(), at_rest: None, ..timed.clone() };
     if timed.clocks.is_empty() {
         return Ok(Digitised { system, tick, tick_step: None });
@@ -118,19 +122,17 @@ fn bounds_by_clock(system: &System) -> Vec<Vec<&Expr>> {
     bounds
 }
 
-fn common_tick(system: &System, bounds: &[Vec<&Expr>]) -> Result<i64, DigitiseError> {
+/// Microseconds that divide every bound of every clock.
+pub fn time_unit(system: &System) -> i64 {
     let divisors = Divisors::of(system);
-    let mut tick = 0;
-    for (clock, bounds) in system.clocks.values().zip(bounds) {
-        for bound in bounds {
-            let divisor = divisors.dividing(bound);
-            if divisor == 1 && !matches!(bound, Expr::Const(_)) {
-                return Err(DigitiseError { clock: clock.name.clone() });
-            }
-            tick = gcd(tick, divisor);
-        }
+    match bounds_by_clock(system)
+        .into_iter()
+        .flatten()
+        .fold(0, |unit, bound| gcd(unit, divisors.dividing(bound)))
+    {
+        0 => crate::MICROS_PER_SECOND,
+        unit => unit,
     }
-    Ok(if tick == 0 { crate::MICROS_PER_SECOND } else { tick })
 }
 
 /// For each whole variable, a number that divides all its values. Zero while it is always zero.

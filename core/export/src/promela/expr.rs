@@ -2,13 +2,9 @@
 
 use statewalk_ir::{BinaryOp, Expr, Interval, Sort, Storage, UnaryOp, Value, VarId};
 
-use super::storage::state_name;
 use super::{Halt, Writer};
 use crate::ExportError;
-
-/// Promela's numbers have 32 bits. Within this magnitude no sum or difference wraps.
-pub(super) const LARGEST: i64 = (1 << 30) - 1;
-const NARROW: Interval = Interval::between(-LARGEST, LARGEST);
+use crate::names::{LARGEST, NARROW, narrow_literal, operator, state_name};
 
 pub(super) struct Term {
     pub text: String,
@@ -16,15 +12,7 @@ pub(super) struct Term {
 }
 
 pub(super) fn literal(value: Value) -> Result<String, ExportError> {
-    let point = Interval::point(value);
-    match point.integers().filter(|_| NARROW.contains(point)) {
-        Some((whole @ 0.., _)) => Ok(whole.to_string()),
-        Some((whole, _)) => Ok(format!("({whole})")),
-        None => Err(ExportError(format!(
-            "Promela has only whole numbers up to {LARGEST}, and the model uses {}.",
-            point.min
-        ))),
-    }
+    narrow_literal(value, "Promela")
 }
 
 impl Writer<'_> {
@@ -120,18 +108,7 @@ impl Writer<'_> {
             self.checks.push((format!("{} == 0", right.text), Halt::DivisionByZero));
             right.text = format!("({0} == 0 -> 1 : {0})", right.text);
         }
-        let operator = match op {
-            BinaryOp::Add => "+",
-            BinaryOp::Sub => "-",
-            BinaryOp::Mul => "*",
-            BinaryOp::Div => "/",
-            BinaryOp::Rem => "%",
-            BinaryOp::Eq => "==",
-            BinaryOp::Ne => "!=",
-            BinaryOp::Lt => "<",
-            BinaryOp::Le => "<=",
-        };
-        let text = format!("({} {operator} {})", left.text, right.text);
+        let text = format!("({} {} {})", left.text, operator(op), right.text);
         let values = left.values.binary(op, Sort::Int, right.values);
         if !NARROW.contains(values) {
             let check = match op {

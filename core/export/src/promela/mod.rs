@@ -13,8 +13,9 @@ use rustc_hash::FxHashMap;
 use statewalk_ir::{Block, Expr, Goal, Ranges, Stmt, System, VarId};
 
 use crate::ExportError;
+use crate::names::sanitise;
 use stmt::{Code, indent, is_plain, sequence};
-use storage::{Scratch, declare_state, sanitise};
+use storage::{Scratch, declare_state};
 
 const PREAMBLE: &str = "\
 /* Written by Statewalk. To search it:  spin -a -o2 FILE && cc -O2 -DSAFETY -o pan pan.c && ./pan -m1000000

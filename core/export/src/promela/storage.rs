@@ -6,23 +6,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use statewalk_ir::{Interval, Ranges, Storage, System, VarId, index};
+use statewalk_ir::{Interval, Ranges, Storage, System};
 
-use super::expr::{LARGEST, literal};
+use super::expr::literal;
 use crate::ExportError;
-
-const MOST_NAME_CHARACTERS: usize = 40;
-
-/// Holds only ASCII letters, digits and single underscores, so it is safe in a comment too.
-pub(super) fn sanitise(name: &str) -> String {
-    let words = name.split(|each: char| !each.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").chars().take(MOST_NAME_CHARACTERS).collect()
-}
-
-/// The number in front makes it unique, and unlike any keyword of Promela or C.
-pub(super) fn state_name(system: &System, var: VarId) -> String {
-    format!("v{}_{}", index(var), sanitise(&system.vars[var].name))
-}
+use crate::names::{LARGEST, state_name};
 
 /// Spin can be given a lower limit for all queues, to shorten its states.
 pub(super) fn capacity(limit: u32) -> String {

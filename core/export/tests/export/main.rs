@@ -1,1 +1,2 @@
 mod spin;
+mod uppaal;
