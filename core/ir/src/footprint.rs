@@ -45,6 +45,11 @@ impl Footprints {
         footprint
     }
 
+    /// Counts the procedure as touching nothing, for code known to commute with its neighbours.
+    pub fn ignore(&mut self, procedure: ProcId) {
+        self.procedures.insert(procedure, Footprint::default());
+    }
+
     fn gather(&mut self, system: &System, block: &[Stmt], into: &mut Footprint) {
         for stmt in block {
             match stmt {
@@ -72,4 +77,22 @@ impl Footprints {
             stmt.blocks().into_iter().for_each(|inner| self.gather(system, inner, into));
         }
     }
+}
+
+/// Whether the code, or a procedure that it may call, holds such a statement.
+pub fn any_stmt(system: &System, block: &[Stmt], wanted: &dyn Fn(&Stmt) -> bool) -> bool {
+    let mut pending = vec![block];
+    let mut called = FxHashSet::default();
+    while let Some(block) = pending.pop() {
+        for stmt in block {
+            match stmt {
+                _ if wanted(stmt) => return true,
+                Stmt::Call(procedure) if called.insert(*procedure) => {
+                    pending.push(&system.procedures[*procedure].body)
+                }
+                _ => pending.extend(stmt.blocks().into_iter().map(Vec::as_slice)),
+            }
+        }
+    }
+    false
 }

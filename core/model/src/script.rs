@@ -5,6 +5,7 @@ use statewalk_syntax as syntax;
 use crate::{AttributeId, EnumerationId, PartId, PortId, SignalId, TimerId, VertexId};
 
 pub type Expr = syntax::Expr<Name>;
+pub type Statement = syntax::Stmt<Name>;
 pub type Script = syntax::Block<Name>;
 pub type Duration = syntax::Duration<Name>;
 

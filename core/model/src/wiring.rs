@@ -139,6 +139,10 @@ impl<'a> Wiring<'a> {
         closure(value, |each| self.bindings.get(&each).into_iter().flatten().copied())
     }
 
+    pub fn is_connected(&self, instance: InstanceId) -> bool {
+        self.links.keys().any(|(endpoint, _)| endpoint.instance == instance)
+    }
+
     /// Every port of the instance, nested ones after the others.
     pub fn ports(&self, instance: InstanceId) -> Vec<Endpoint> {
         let own = self.instances[instance].block.map(|block| self.model.ports_of(block)).unwrap_or_default();
