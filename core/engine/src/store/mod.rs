@@ -1,7 +1,7 @@
 //! A set of packed states, numbered in the order in which they came.
 //!
 //! Whole states are compared, never only hashes. A state of two words costs 16 bytes, and between
-//! 5.3 and 10.7 more in the table.
+//! 4.9 and 9.9 more in the table.
 
 mod rows;
 mod table;

@@ -24,10 +24,10 @@ impl Table {
         self.segments.len() as u64 * SEGMENT_SLOTS as u64
     }
 
-    /// The size at which so many states fill at most three quarters of the table.
+    /// The size at which so many states fill at most 13/16 of the table.
     pub fn slots_for(&self, states: usize) -> u64 {
         let mut slots = self.slots().max(SEGMENT_SLOTS as u64);
-        while states as u64 > slots / 4 * 3 {
+        while states as u64 > slots / 16 * 13 {
             slots *= if slots < SMALL_SLOTS { 4 } else { 2 };
         }
         slots

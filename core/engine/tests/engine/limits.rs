@@ -154,13 +154,13 @@ fn a_state_of_two_words_costs_at_most_32_bytes_just_after_the_table_has_grown() 
     let mut system = System::default();
     let vars = [(); 3].map(|()| declare(&mut system, Domain::Integer, Storage::State, Value::Int(0)));
     for var in vars {
-        let below = Expr::binary(BinaryOp::Lt, var.into(), Expr::int(116 << 24));
+        let below = Expr::binary(BinaryOp::Lt, var.into(), Expr::int(119 << 24));
         step(&mut system, below, vec![Stmt::Assign(var, Expr::from(var).plus(1 << 24))]);
     }
     let statistics = search(&system, &[], AMPLE).statistics();
-    assert_eq!(statistics.states, 117 * 117 * 117);
+    assert_eq!(statistics.states, 120 * 120 * 120);
     assert!(
-        (30 * statistics.states..=32 * statistics.states).contains(&statistics.memory_bytes),
+        (29 * statistics.states..=32 * statistics.states).contains(&statistics.memory_bytes),
         "{statistics:?}"
     );
 }

@@ -45,7 +45,8 @@ impl Facts {
             (Expr::All(operands), true) | (Expr::Any(operands), false) => {
                 operands.iter().for_each(|operand| self.assume(system, ranges, operand, holds));
             }
-            (Expr::Binary(op, left, right), _) => {
+            // Conditions within conditions would take exponential time.
+            (Expr::Binary(op, left, right), _) if !has_conditional(condition) => {
                 let mut at_most = |low, high, strictly| self.order(system, ranges, low, high, strictly);
                 match (op, holds) {
                     (BinaryOp::Lt | BinaryOp::Le, true) => at_most(left, right, *op == BinaryOp::Lt),
@@ -74,6 +75,12 @@ impl Facts {
         bound(low, below, f64::MIN, above.max - gap);
         bound(high, above, below.min + gap, f64::MAX);
     }
+}
+
+fn has_conditional(expr: &Expr) -> bool {
+    let mut found = false;
+    expr.walk(&mut |node| found |= matches!(node, Expr::If(..)));
+    found
 }
 
 fn variable(expr: &Expr) -> Option<VarId> {
