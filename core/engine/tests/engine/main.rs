@@ -1,3 +1,4 @@
+mod endless;
 mod limits;
 mod ltl;
 mod random;
