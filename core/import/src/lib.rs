@@ -10,6 +10,7 @@ mod gamma;
 mod record;
 mod render;
 mod store;
+mod uml;
 
 use statewalk_model::Model;
 
@@ -35,6 +36,7 @@ pub fn import(files: Vec<File>) -> Result<Model, ImportError> {
     }
     let mut model = Model::default();
     gamma::read(&Store::new(&inputs.gamma)?, &mut model)?;
+    uml::read(&Store::new(&inputs.uml)?, &mut model)?;
     Ok(model)
 }
 

@@ -210,23 +210,12 @@ impl<'a> Reader<'a, '_> {
 
     /// The interface of a port, and those that it inherits from.
     fn interfaces(&self, port: PortId) -> Vec<BlockId> {
-        let mut found = Vec::from_iter(self.model.ports[port].block);
-        let mut next = 0;
-        while let Some(&interface) = found.get(next) {
-            for general in &self.model.blocks[interface].generals {
-                if !found.contains(general) {
-                    found.push(*general);
-                }
-            }
-            next += 1;
-        }
-        found
+        self.model.ports[port].block.map(|block| self.model.lineage(block)).unwrap_or_default()
     }
 
     fn inputs(&self, port: PortId) -> Vec<SignalId> {
-        let output = if self.model.ports[port].conjugated { Direction::In } else { Direction::Out };
-        let flows = self.interfaces(port).into_iter().flat_map(|each| &self.model.blocks[each].flows);
-        flows.filter(|flow| flow.direction != output).map(|flow| flow.signal).collect()
+        let flows = self.model.flows_of(port).into_iter();
+        flows.filter(|&(_, direction)| direction != Direction::Out).map(|(signal, _)| signal).collect()
     }
 
     /// The `port` and the `event` that the item refers to.
