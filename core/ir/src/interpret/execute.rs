@@ -31,7 +31,7 @@ impl<'a> Paths<'a> {
     }
 
     /// Takes these decisions wherever they are possible, so check [`Path::decisions`] against them.
-    pub(super) fn following(mut self, decisions: &[Decision], stepped_over: &'a SteppedOver) -> Self {
+    pub fn following(mut self, decisions: &[Decision], stepped_over: &'a SteppedOver) -> Self {
         for decision in decisions {
             self.given.entry(decision.choice).or_default().push(decision.taken);
         }

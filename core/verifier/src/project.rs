@@ -1,0 +1,151 @@
+//! Loaded files, and the choice of a system in them.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use statewalk_engine::Host;
+use statewalk_lower::{Options, Reading, lower};
+use statewalk_model::{BlockId, Instances, Model, Systems};
+use statewalk_report::{Overview, Report, Request, Trace};
+
+use crate::subject::Subject;
+use crate::{Check, ExportFormat, File, Refusal, diagnostics, export, simulation};
+
+const MOST_CANDIDATES_LISTED: usize = 40;
+
+pub struct Project {
+    model: Rc<Model>,
+    systems: Systems,
+}
+
+impl Project {
+    pub fn load(files: Vec<File>) -> Result<Project, Refusal> {
+        let model = statewalk_import::import(files).map_err(Refusal::because)?;
+        Ok(Project { systems: model.systems(), model: Rc::new(model) })
+    }
+
+    pub fn overview(&self) -> Overview {
+        Overview {
+            systems: self.systems.candidates.iter().map(|&block| self.name(block)).collect(),
+            obvious_system: self.systems.obvious.map(|block| self.name(block)),
+        }
+    }
+
+    /// The rules alone: over the named system, or else over all that the files hold.
+    pub fn validate(&self, request: &Request) -> Result<Report, Refusal> {
+        if request.system.is_some() {
+            return Ok(self.subject(request, &[])?.report(request));
+        }
+        let mut found = statewalk_validate::validate(&self.model, None, request.subset);
+        let mut covered = FxHashSet::default();
+        for &system in &self.systems.candidates {
+            let Some(instances) =
+                Instances::new(&self.model, system).ok().filter(|_| !covered.contains(&system))
+            else {
+                continue;
+            };
+            covered.extend(instances.ids().filter_map(|part| instances[part].block));
+            let reading =
+                request.semantics.map_or(Reading::default_for(&self.model, system), crate::subject::reading);
+            let options = Options { broadcast: request.broadcast, ..Options::new(reading) };
+            found.extend(
+                lower(&self.model, system, &options, &[]).into_iter().flat_map(|lowered| lowered.diagnostics),
+            );
+        }
+        Ok(Report {
+            diagnostics: diagnostics::describe(&self.model, found, &request.accepted),
+            ..Report::default()
+        })
+    }
+
+    pub fn check(&self, request: &Request, host: Rc<dyn Host>) -> Result<Check, Refusal> {
+        Ok(Check::new(self.subject(request, &[])?, request, host))
+    }
+
+    /// Follows one run. Each line of `inputs` is a signal, `wait 2 s`, or `guard = true`.
+    pub fn simulate(&self, request: &Request, inputs: &str) -> Result<Trace, Refusal> {
+        let script = simulation::Script::parse(inputs)?;
+        simulation::run(&self.subject(request, &script.numbers())?, &script)
+    }
+
+    pub fn export(&self, request: &Request, format: ExportFormat) -> Result<String, Refusal> {
+        export::export(&self.subject(request, &[])?, request, format)
+    }
+
+    fn subject(&self, request: &Request, samples: &[f64]) -> Result<Subject, Refusal> {
+        Subject::new(Rc::clone(&self.model), self.choose_system(request.system.as_deref())?, request, samples)
+    }
+
+    /// Systems that would share a qualified name are told apart by a number.
+    fn name(&self, block: BlockId) -> String {
+        let model = &self.model;
+        let element = model.blocks[block].element;
+        let name = model.qualified_name(element);
+        let earlier = self
+            .systems
+            .candidates
+            .iter()
+            .take_while(|&&other| other != block)
+            .map(|&other| model.blocks[other].element);
+        match earlier
+            .filter(|&other| model.name(other) == model.name(element) && model.qualified_name(other) == name)
+            .count()
+        {
+            0 => name,
+            namesakes => format!("{name} ({})", namesakes + 1),
+        }
+    }
+
+    fn choose_system(&self, wanted: Option<&str>) -> Result<BlockId, Refusal> {
+        let candidates = &self.systems.candidates;
+        if candidates.is_empty() {
+            return Err(Refusal::because(
+                "the files hold no state machine or activity that a block runs, so there is nothing to check",
+            ));
+        }
+        let Some(wanted) = wanted.map(str::trim).filter(|wanted| !wanted.is_empty()) else {
+            return self
+                .systems
+                .obvious
+                .ok_or_else(|| self.ask("the files hold several systems", candidates));
+        };
+        let wanted = wanted.split("::").map(str::trim).collect::<Vec<_>>().join("::");
+        let tail = format!("::{wanted}");
+        let names: Vec<String> = candidates.iter().map(|&block| self.name(block)).collect();
+        let matching = |is_match: &dyn Fn(BlockId, &str) -> bool| -> Vec<BlockId> {
+            candidates
+                .iter()
+                .zip(&names)
+                .filter(|(block, name)| is_match(**block, name))
+                .map(|(block, _)| *block)
+                .collect()
+        };
+        // A block is also known by the name of its machine.
+        let by_machine = |block, _: &str| {
+            let machine = self
+                .model
+                .machine_of(block)
+                .map(|machine| self.model.qualified_name(self.model.machines[machine].element));
+            machine.is_some_and(|name| name == wanted || name.ends_with(&tail))
+        };
+        let found = [
+            matching(&|_, name| name == wanted),
+            matching(&|_, name| name.ends_with(&tail)),
+            matching(&by_machine),
+        ];
+        match found.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
+            Some(&[only]) => Ok(only),
+            Some(several) => Err(self.ask(&format!("several systems are called {wanted}"), several)),
+            None => Err(self.ask(&format!("no system is called {wanted}"), candidates)),
+        }
+    }
+
+    fn ask(&self, problem: &str, candidates: &[BlockId]) -> Refusal {
+        let mut lines: Vec<String> =
+            candidates.iter().take(MOST_CANDIDATES_LISTED).map(|&block| self.name(block)).collect();
+        if candidates.len() > lines.len() {
+            lines.push(format!("and {} more", candidates.len() - lines.len()));
+        }
+        Refusal(format!("{problem}; choose one of these:\n  {}", lines.join("\n  ")))
+    }
+}

@@ -1,0 +1,147 @@
+//! The chosen system, lowered as a request asks.
+
+use std::rc::Rc;
+
+use statewalk_lower::{Lowered, LoweredProperty, Options, PropertyIn, Reading, lower};
+use statewalk_model::{BlockId, Instances, Model, Name};
+use statewalk_report::{Environment, Report, Request, Semantics};
+use statewalk_syntax::{Expr, Path, parse_duration, parse_expression, parse_property};
+
+use crate::{Refusal, diagnostics};
+
+const MOST_INPUTS_PENDING: u32 = statewalk_lower::POOL_LIMIT;
+
+pub struct Subject {
+    pub model: Rc<Model>,
+    pub block: BlockId,
+    pub semantics: Semantics,
+    pub lowered: Lowered,
+    /// The request's properties, or else the model's own: each name, with its reading or why it has none.
+    pub properties: Vec<(String, Result<LoweredProperty, String>)>,
+}
+
+pub fn reading(semantics: Semantics) -> Reading {
+    match semantics {
+        Semantics::Uml => Reading::Uml,
+        Semantics::Lockstep => Reading::Lockstep,
+    }
+}
+
+impl Subject {
+    pub fn new(
+        model: Rc<Model>,
+        block: BlockId,
+        request: &Request,
+        samples: &[f64],
+    ) -> Result<Subject, Refusal> {
+        let semantics = request.semantics.unwrap_or(match Reading::default_for(&model, block) {
+            Reading::Uml => Semantics::Uml,
+            Reading::Lockstep => Semantics::Lockstep,
+        });
+        let options = Options { samples: samples.to_vec(), ..options(request, reading(semantics))? };
+        let stated = match request.properties.is_empty() {
+            true => own_properties(&model, block)?,
+            false => request.properties.iter().map(|text| typed_property(text)).collect(),
+        };
+        let readable: Vec<PropertyIn> =
+            stated.iter().filter_map(|(_, property)| property.clone().ok()).collect();
+        let mut lowered = lower(&model, block, &options, &readable).map_err(Refusal::because)?;
+        let mut readings = std::mem::take(&mut lowered.properties).into_iter();
+        let mut properties = Vec::new();
+        for (name, property) in stated {
+            let property = property.and_then(|_| readings.next().expect("each property is lowered"));
+            if let (Err(why), false) = (&property, request.properties.is_empty()) {
+                return Err(Refusal(format!("in the property \"{name}\": {why}")));
+            }
+            properties.push((name, property));
+        }
+        Ok(Subject { model, block, semantics, lowered, properties })
+    }
+
+    /// All but the results.
+    pub fn report(&self, request: &Request) -> Report {
+        let map = &self.lowered.map;
+        let mut found = statewalk_validate::validate(&self.model, Some(self.block), request.subset);
+        found.extend(self.lowered.diagnostics.iter().cloned());
+        Report {
+            system: Some(self.model.qualified_name(self.model.blocks[self.block].element)),
+            environment: Some(Environment {
+                description: map.environment.clone(),
+                inputs: map.inputs.iter().map(|input| input.name.clone()).collect(),
+                decisions: map.decisions.clone(),
+            }),
+            diagnostics: diagnostics::describe(&self.model, found, &request.accepted),
+            ..Report::default()
+        }
+    }
+}
+
+fn typed_property(text: &str) -> (String, Result<PropertyIn, String>) {
+    let property = parse_property(text).map(|property| (property.map_names(&mut Name::Written), None));
+    (text.trim().to_owned(), property.map_err(|error| error.to_string()))
+}
+
+fn own_properties(
+    model: &Model,
+    system: BlockId,
+) -> Result<Vec<(String, Result<PropertyIn, String>)>, Refusal> {
+    let instances = Instances::new(model, system).map_err(Refusal::because)?;
+    let blocks: Vec<BlockId> = instances
+        .ids()
+        .filter_map(|part| instances[part].block)
+        .flat_map(|block| model.lineage(block))
+        .collect();
+    let own =
+        model.requirements.iter().filter(|each| each.context.is_none_or(|context| blocks.contains(&context)));
+    let stated = own.map(|each| {
+        let name =
+            [model.name(each.element), each.property.text.trim()].into_iter().find(|name| !name.is_empty());
+        let property = each.property.parsed.clone().map(|property| (property, each.context));
+        (name.map_or_else(|| model.qualified_name(each.element), str::to_owned), property)
+    });
+    Ok(stated.collect())
+}
+
+fn options(request: &Request, reading: Reading) -> Result<Options, Refusal> {
+    let inputs_pending = request.inputs_pending.unwrap_or(1);
+    if !(1..=MOST_INPUTS_PENDING).contains(&inputs_pending) {
+        return Err(Refusal(format!("between 1 and {MOST_INPUTS_PENDING} inputs may be pending")));
+    }
+    let cycle = request.cycle.as_deref().map(|cycle| match micros(cycle) {
+        Some(micros) if micros > 0 => Ok(micros),
+        _ => Err(Refusal(format!("the cycle \"{cycle}\" is not a length of time such as 1 ms"))),
+    });
+    Ok(Options {
+        regions_in_order: request.regions_in_order,
+        inputs_pending,
+        inputs: request.inputs.clone(),
+        broadcast: request.broadcast,
+        cycle_micros: cycle.transpose()?,
+        set: request.set.iter().map(|setting| assignment(setting)).collect::<Result<_, _>>()?,
+        ..Options::new(reading)
+    })
+}
+
+/// A number with a unit of time.
+pub fn micros(text: &str) -> Option<i64> {
+    let duration = parse_duration(text).ok()?;
+    let amount = match duration.amount {
+        Expr::Int(amount) => amount as f64,
+        Expr::Real(amount) => amount,
+        _ => return None,
+    };
+    Some((amount * duration.unit_micros? as f64).round() as i64)
+        .filter(|micros| (0..=statewalk_ir::MAX_INTEGER).contains(micros))
+}
+
+fn assignment(setting: &str) -> Result<(Path, statewalk_model::Expr), Refusal> {
+    let refuse = |why: &str| Refusal(format!("\"{setting}\" cannot be set: {why}"));
+    let (name, value) = setting.split_once('=').ok_or_else(|| refuse("write it as NAME=VALUE"))?;
+    // The name is read as a property reads it, so that quoted levels work; failing that, as typed.
+    let path = match parse_property(&format!("always {name}")) {
+        Ok(statewalk_syntax::Property::Always(Expr::Name(path))) => path,
+        _ => Path(name.split('.').map(|level| level.trim().to_owned()).collect()),
+    };
+    let value = parse_expression(value).map_err(|error| refuse(&error.to_string()))?;
+    Ok((path, value.map_names(&mut Name::Written)))
+}
