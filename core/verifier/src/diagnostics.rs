@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use statewalk_model::{self as model, Model};
-use statewalk_report::{Acceptance, Diagnostic, Severity};
+use statewalk_report::{Acceptance, Diagnostic};
 
 /// Each once, errors first.
 pub fn describe(model: &Model, found: Vec<model::Diagnostic>, accepted: &[Acceptance]) -> Vec<Diagnostic> {
@@ -12,11 +12,7 @@ pub fn describe(model: &Model, found: Vec<model::Diagnostic>, accepted: &[Accept
         let element = model.qualified_name(found.element);
         Diagnostic {
             rule: found.rule.to_owned(),
-            severity: match rule.severity {
-                statewalk_validate::Severity::Error => Severity::Error,
-                statewalk_validate::Severity::Warning => Severity::Warning,
-                statewalk_validate::Severity::Note => Severity::Note,
-            },
+            severity: rule.severity,
             message: found.message,
             element_id: model.elements[found.element].source_id.clone(),
             fix: rule.fix.to_owned(),

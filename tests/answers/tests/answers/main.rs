@@ -1,0 +1,5 @@
+//! Models and their answers, through the public API.
+
+mod cases;
+mod gamma;
+mod support;
