@@ -54,7 +54,7 @@ impl Network {
                 }
             }
         }
-        this.system.at_rest = (seed % 10 > 0).then(|| Expr::all(at_rest));
+        this.system.at_rest = (!seed.is_multiple_of(10)).then(|| Expr::all(at_rest));
         this
     }
 

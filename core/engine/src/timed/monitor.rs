@@ -16,7 +16,7 @@ pub(crate) enum Monitor {
     Deadline {
         within: i64,
     },
-    Automaton(Automaton),
+    Automaton(Box<Automaton>),
 }
 
 #[derive(Clone, Copy, Debug)]
