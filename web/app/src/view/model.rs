@@ -121,7 +121,7 @@ fn options(settings: &Request, link: &Link) -> Html {
             <label class="field">
                 { label }
                 <input
-                    type={kind} min="1" max="1000000" defaultvalue={value} {placeholder}
+                    type={kind} min="1" max="1000000" ~defaultValue={value} {placeholder}
                     onchange={setter(link, typed, write)}
                 />
             </label>

@@ -1,0 +1,72 @@
+//! Reading and writing the user's files. Every error names its path.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use statewalk_report::{Acceptance, AcceptanceFile};
+use statewalk_verifier::{File, is_model};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::Refused;
+
+/// A file that is named must be a model. Of a folder, the models are taken and hidden entries passed over.
+pub fn gather(paths: &[PathBuf]) -> Result<Vec<File>, Refused> {
+    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    for path in paths {
+        let found = if path.is_dir() { models_in(path)? } else { vec![(path.clone(), model_file(path)?)] };
+        for (path, file) in found {
+            // A pipe has no canonical path.
+            if seen.insert(path.canonicalize().unwrap_or(path)) {
+                files.push(file);
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn models_in(folder: &Path) -> Result<Vec<(PathBuf, File)>, Refused> {
+    let is_shown =
+        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut models = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let path = entry?.into_path();
+        if path.is_file() {
+            let file = model_file(&path)?;
+            models.extend(is_model(&file).then_some((path, file)));
+        }
+    }
+    if models.is_empty() {
+        return Err(format!("{} holds no model", folder.display()).into());
+    }
+    Ok(models)
+}
+
+fn model_file(path: &Path) -> Result<File, Refused> {
+    Ok(File { name: path.display().to_string(), bytes: fs::read(path).map_err(cannot("read", path))? })
+}
+
+/// `-` is standard input.
+pub fn read_text(path: &Path) -> Result<String, Refused> {
+    let mut bytes = Vec::new();
+    let read = if path == Path::new("-") {
+        io::copy(&mut io::stdin(), &mut bytes).map(|_| bytes)
+    } else {
+        fs::read(path)
+    };
+    Ok(encoding_rs::UTF_8.decode(&read.map_err(cannot("read", path))?).0.into_owned())
+}
+
+pub fn read_accepted(path: &Path) -> Result<Vec<Acceptance>, Refused> {
+    let file = serde_json::from_str::<AcceptanceFile>(&read_text(path)?).map_err(|error| error.to_string());
+    let accepted = file.and_then(AcceptanceFile::into_accepted);
+    Ok(accepted.map_err(|cause| format!("{} is not a file of accepted findings: {cause}", path.display()))?)
+}
+
+pub fn write(path: &Path, text: &str) -> Result<(), Refused> {
+    Ok(fs::write(path, text).map_err(cannot("write", path))?)
+}
+
+fn cannot(verb: &str, path: &Path) -> impl Fn(io::Error) -> String {
+    move |error| format!("cannot {verb} {}: {error}", path.display())
+}

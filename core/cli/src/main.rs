@@ -1,0 +1,125 @@
+//! The command `statewalk`.
+
+mod arguments;
+mod files;
+mod text;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use serde::Serialize;
+use statewalk::WasmtimeHost;
+use statewalk_report::wording::{counted, printable};
+use statewalk_report::{Report, Request, Trace, Verdict, diagram};
+use statewalk_verifier::{Check, Project};
+
+use arguments::{Arguments, Command, Model};
+
+/// Why the input is refused.
+type Refused = Box<dyn std::error::Error>;
+
+const PROGRESS_PERIOD: Duration = Duration::from_millis(250);
+
+fn main() -> ExitCode {
+    match run(Arguments::parse().command) {
+        Ok(Verdict::Holds) => ExitCode::SUCCESS,
+        Ok(Verdict::Violated) => ExitCode::from(1),
+        Ok(Verdict::Unknown) => ExitCode::from(3),
+        Err(cause) => {
+            let lines: Vec<String> = cause.to_string().lines().map(printable).collect();
+            remark(&format!("error: {}\n", lines.join("\n")));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<Verdict, Refused> {
+    match command {
+        Command::Check { model, reading, search, review, json, diagram } => {
+            let request = search.apply(review.apply(reading.request(&model))?);
+            let report = finish(load(&model)?.check(&request, Rc::new(WasmtimeHost::default()))?);
+            print(&if json { pretty(&report)? } else { text::report(&report) })?;
+            if let Some(path) = diagram {
+                match telling_trace(&report) {
+                    Some(trace) => files::write(&path, &diagram::svg(trace))?,
+                    None => remark("note: no result has a trace, so no diagram was written\n"),
+                }
+            }
+            Ok(report.verdict())
+        }
+        Command::Validate { model, reading, review, json } => {
+            let report = load(&model)?.validate(&review.apply(reading.request(&model))?)?;
+            print(&if json { pretty(&report)? } else { text::report(&report) })?;
+            Ok(report.verdict())
+        }
+        Command::Simulate { model, reading, inputs, json, diagram } => {
+            let inputs = inputs.as_deref().map(files::read_text).transpose()?.unwrap_or_default();
+            let trace = load(&model)?.simulate(&reading.request(&model), &inputs)?;
+            print(&if json { pretty(&trace)? } else { text::simulation(&trace) })?;
+            diagram.map(|path| files::write(&path, &diagram::svg(&trace))).transpose()?;
+            Ok(Verdict::Holds)
+        }
+        Command::Export { model, reading, properties, no_reduce, to } => {
+            let request = Request { properties, no_reduce, ..reading.request(&model) };
+            print(&load(&model)?.export(&request, to)?)?;
+            Ok(Verdict::Holds)
+        }
+    }
+}
+
+fn load(model: &Model) -> Result<Project, Refused> {
+    Ok(Project::load(files::gather(&model.files)?)?)
+}
+
+/// Shows progress on a terminal, on one line that is cleared afterwards.
+fn finish(mut check: Check) -> Report {
+    const CLEAR_LINE: &str = "\r\x1b[K";
+    let is_watched = io::stderr().is_terminal();
+    let mut last_told = Instant::now();
+    while !check.advance() {
+        if is_watched && last_told.elapsed() > PROGRESS_PERIOD {
+            let progress = check.progress();
+            let task: String = printable(&progress.task).chars().take(40).collect();
+            let states = counted(progress.states, "state");
+            remark(&format!("{CLEAR_LINE}{task}: {states}, {} MB", progress.memory_bytes >> 20));
+            last_told = Instant::now();
+        }
+    }
+    if is_watched {
+        remark(CLEAR_LINE);
+    }
+    check.report()
+}
+
+/// The first trace that shows a violation, or else the first of any.
+fn telling_trace(report: &Report) -> Option<&Trace> {
+    let traces = report.results.iter().flat_map(|result| {
+        let findings = result.findings.iter().map(|finding| (finding.counts_against_model(), &finding.trace));
+        std::iter::once((result.counts_against_model(), &result.trace)).chain(findings)
+    });
+    let ranked = traces.filter_map(|(violates, trace)| Some((!violates, trace.as_ref()?)));
+    ranked.min_by_key(|(rank, _)| *rank).map(|(_, trace)| trace)
+}
+
+fn pretty(data: &impl Serialize) -> serde_json::Result<String> {
+    Ok(serde_json::to_string_pretty(data)? + "\n")
+}
+
+/// A reader that has left, as `head` does, has all that it wanted: the exit status is still the verdict's.
+fn print(text: &str) -> Result<(), Refused> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// If standard error is closed, there is nowhere left to say so.
+fn remark(text: &str) {
+    drop(io::stderr().write_all(text.as_bytes()));
+}
