@@ -35,8 +35,8 @@ pub fn import(files: Vec<File>) -> Result<Model, ImportError> {
         inputs.add(&name, bytes).map_err(|cause| cause.of(&name))?;
     }
     let mut model = Model::default();
-    gamma::read(&Store::new(&inputs.gamma)?, &mut model)?;
-    uml::read(&Store::new(&inputs.uml)?, &mut model)?;
+    gamma::read(&Store::new(inputs.gamma.finish())?, &mut model)?;
+    uml::read(&Store::new(inputs.uml.finish())?, &mut model)?;
     Ok(model)
 }
 

@@ -79,7 +79,7 @@ impl<'a, 'r> Scope<'a, 'r> {
     fn operation(&mut self, op: BinaryOp, item: Item<'a>) -> Reading<Expr> {
         let reals = self.reals;
         let operands = match item.child("operands") {
-            Some(_) => item.nested("operands").map(|each| self.expression(each)).collect::<Reading<_>>()?,
+            Some(_) => chain(item).into_iter().map(|each| self.expression(each)).collect::<Reading<_>>()?,
             None => vec![self.operand(item, "leftOperand")?, self.operand(item, "rightOperand")?],
         };
         let op = if op == BinaryOp::Divide && reals == self.reals { BinaryOp::EuclideanDivide } else { op };
@@ -179,6 +179,13 @@ impl<'a, 'r> Scope<'a, 'r> {
         }
         Ok(Expr::Name(Name::Within(parts, Box::new(name))))
     }
+}
+
+/// The operands, with those of nested conjunctions or disjunctions in their place.
+fn chain(item: Item<'_>) -> Vec<Item<'_>> {
+    let continues =
+        |inner: Item| inner.kind() == item.kind() && matches!(item.kind(), "AndExpression" | "OrExpression");
+    item.nested("operands").flat_map(|each| if continues(each) { chain(each) } else { vec![each] }).collect()
 }
 
 fn operator(kind: &str) -> Option<BinaryOp> {

@@ -32,7 +32,7 @@ impl<'a> Paths<'a> {
                 Some(owner) => paths.steps.entry((owner, item.role())).or_default(),
                 None => &mut paths.roots[item.document()],
             };
-            paths.positions.resize(item.index() as usize, 0);
+            paths.positions.resize(item.index(), 0);
             paths.positions.push(siblings.len() as u32);
             siblings.push(item);
         }
@@ -40,7 +40,7 @@ impl<'a> Paths<'a> {
     }
 
     pub fn position(&self, item: Item) -> usize {
-        self.positions[item.index() as usize] as usize
+        self.positions[item.index()] as usize
     }
 
     pub fn path_of(&self, item: Item) -> String {

@@ -113,6 +113,11 @@ impl<'a> Store<'a> {
         repeats.filter_map(|repeat| Some((repeat, repeat.resolve(repeat.id())?)))
     }
 
+    /// One more than the highest [`Item::index`].
+    pub fn count(&self) -> usize {
+        self.owners.len()
+    }
+
     pub fn documents(&self) -> &[String] {
         &self.records.documents
     }
@@ -150,8 +155,8 @@ impl<'a> Item<'a> {
     }
 
     /// Its place in the order written.
-    pub fn index(self) -> u32 {
-        self.index
+    pub fn index(self) -> usize {
+        self.index as usize
     }
 
     /// The metaclass. Empty where the file leaves it to be told from the role.

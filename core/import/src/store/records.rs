@@ -58,6 +58,13 @@ impl Records {
         }
     }
 
+    /// Gives back the room for further elements.
+    pub fn finish(&mut self) -> &Records {
+        self.records.shrink_to_fit();
+        self.fields.shrink_to_fit();
+        self
+    }
+
     pub(super) fn open(&mut self, role: &str) {
         let record = Record {
             kind: self.intern(""),

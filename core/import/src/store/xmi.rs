@@ -26,7 +26,11 @@ pub fn read(text: &str, records: &mut Records) -> Result<(), Cause> {
         };
         match step {
             Ok(()) => {}
-            Err(Error::Syntax(error)) if error != SyntaxError::InvalidBangMarkup => return Err(truncated()),
+            Err(Error::Syntax(error))
+                if error != SyntaxError::InvalidBangMarkup || !text[start..].contains('>') =>
+            {
+                return Err(truncated());
+            }
             Err(Error::IllFormed(IllFormedError::UnclosedReference)) if !text[start..].contains('<') => {
                 return Err(truncated());
             }

@@ -25,13 +25,15 @@ use statewalk_model::*;
 use crate::ImportError;
 use crate::record::{self, MISSING, UNSUPPORTED};
 use crate::store::{Item, Store};
-use metaclass::{is_behavior, is_block, kind_of, word_for};
+use metaclass::{is_activity_node, is_behavior, is_block, is_vertex, kind_of, word_for};
 use stereotype::Stereotypes;
 
 pub fn read<'a>(store: &'a Store<'a>, model: &mut Model) -> Result<(), ImportError> {
     record::check_state_nesting(store.items())?;
+    make_room(store, model);
     let stereotypes = Stereotypes::new(store);
-    let mut reader = Reader { model, store, stereotypes, ids: Ids::default(), gap: None, quiet: false };
+    let ids = Ids { elements: vec![None; store.count()], ..Ids::default() };
+    let mut reader = Reader { model, store, stereotypes, ids, gap: None, quiet: false };
     let all = |wanted: fn(&str) -> bool| {
         let in_profile = |item: &Item| item.ancestry().any(|owner| owner.kind() == "Profile");
         by_id(store.items().filter(|item| {
@@ -70,6 +72,23 @@ pub fn read<'a>(store: &'a Store<'a>, model: &mut Model) -> Result<(), ImportErr
     Ok(())
 }
 
+/// Sizes the largest arenas once. Doubling them would set the peak of memory.
+fn make_room(store: &Store, model: &mut Model) {
+    fn reserve<T>(arena: &mut Arena<T>, store: &Store, wanted: fn(Item) -> bool) {
+        if arena.is_empty() {
+            let count = store.items().filter(|&item| wanted(item)).count();
+            // A few more are made that the files do not hold.
+            *arena = Arena::with_capacity(count + count / 16);
+        }
+    }
+    reserve(&mut model.elements, store, |item| word_for(item) != "element");
+    reserve(&mut model.vertices, store, |item| is_vertex(kind_of(item)));
+    reserve(&mut model.transitions, store, |item| kind_of(item) == "Transition");
+    reserve(&mut model.behaviors, store, |item| is_behavior(item.kind()));
+    reserve(&mut model.nodes, store, |item| is_activity_node(item.kind()));
+    reserve(&mut model.edges, store, |item| item.kind().ends_with("Flow"));
+}
+
 fn by_id<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<Item<'a>> {
     let mut items: Vec<_> = items.collect();
     items.sort_by_key(|item| item.id());
@@ -79,7 +98,8 @@ fn by_id<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<Item<'a>> {
 /// What each item has become, and what is still to be filled in.
 #[derive(Default)]
 struct Ids<'a> {
-    elements: FxHashMap<u32, ElementId>,
+    /// By each item's index.
+    elements: Vec<Option<ElementId>>,
     enumerations: FxHashMap<Item<'a>, EnumerationId>,
     literals: FxHashMap<Item<'a>, Name>,
     signals: FxHashMap<Item<'a>, SignalId>,
@@ -115,13 +135,13 @@ struct Reader<'a, 'm> {
 
 impl<'a> Reader<'a, '_> {
     fn element(&mut self, item: Item<'a>) -> ElementId {
-        if let Some(&element) = self.ids.elements.get(&item.index()) {
+        if let Some(element) = self.ids.elements[item.index()] {
             return element;
         }
         let owner = item.owner().filter(|owner| owner.kind() != "Project").map(|owner| self.element(owner));
         let name = if metaclass::is_default_name(item) { "" } else { item.name() };
         let element = self.new_element(name, word_for(item), owner, item.id());
-        self.ids.elements.insert(item.index(), element);
+        self.ids.elements[item.index()] = Some(element);
         element
     }
 
@@ -204,7 +224,7 @@ impl<'a> Reader<'a, '_> {
             // MMS writes a value wherever it is referred to, and exports may overlap.
             let is_copy = match repeat.text("owner") {
                 Some(_) => repeat.is_nested() || repeat.fields().eq(first.fields()),
-                None => !self.ids.elements.contains_key(&repeat.index()),
+                None => self.ids.elements[repeat.index()].is_none(),
             };
             if !is_copy {
                 let message =

@@ -35,8 +35,11 @@ fn best_body<T>(item: Item, read: impl Fn(&str) -> Source<T>) -> Option<Source<T
 
 /// The body of an opaque action or behaviour, whatever its language is said to be.
 pub fn script(item: Item) -> Option<Source<Script>> {
-    let resolve =
-        |block: syntax::Block| block.into_iter().map(|each| each.map_names(&mut Name::Written)).collect();
+    let resolve = |block: syntax::Block| {
+        let mut script = Script::with_capacity(block.len());
+        script.extend(block.into_iter().map(|each| each.map_names(&mut Name::Written)));
+        script
+    };
     best_body(item, |text| parse(text, |text| syntax::parse_script(text).map(resolve)))
 }
 
