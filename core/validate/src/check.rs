@@ -61,8 +61,11 @@ impl<'a> Check<'a> {
             let labels = groups(repeats.iter().map(|repeat| repeat.label.as_str()), |&label| label);
             let listed: Vec<&str> = labels.iter().take(LISTED).map(|same| same[0]).collect();
             let more = if labels.len() > LISTED { " and others" } else { "" };
-            let element = if let [only] = &repeats[..] { only.element } else { holder };
-            self.report(rule, element, format!("{what} ({}): {}{more}.", repeats.len(), listed.join(", ")));
+            let (element, count) = match &repeats[..] {
+                [only] => (only.element, String::new()),
+                _ => (holder, format!(" ({})", repeats.len())),
+            };
+            self.report(rule, element, format!("{what}{count}: {}{more}.", listed.join(", ")));
         }
         let imported =
             self.model.diagnostics.iter().filter(|each| self.scope.concerns(self.model, each.element));

@@ -14,7 +14,7 @@ impl Graph<'_> {
         for (id, node) in self.nodes() {
             match &node.kind {
                 NodeKind::Opaque(None) | NodeKind::CallBehavior { behavior: None, .. } => {
-                    self.fold("action-without-body", "Actions with no body, which do nothing", id);
+                    self.fold_missing("action-without-body", "Actions with no body, which do nothing", id);
                 }
                 NodeKind::CallBehavior { behavior: Some(callee), .. } => {
                     let callee = &self.model.behaviors[*callee];
@@ -30,13 +30,19 @@ impl Graph<'_> {
                     self.at_node("call-without-operation", id, "names no operation")
                 }
                 NodeKind::Send { signal: None, .. } => {
-                    self.fold("send-without-signal", "Send actions that name no signal", id)
+                    self.fold_missing("send-without-signal", "Send actions that name no signal", id)
                 }
                 NodeKind::Send { signal: Some(signal), port } => self.send(id, node, *signal, *port),
                 NodeKind::Accept { triggers, unmarshall } => self.accept(id, node, triggers, *unmarshall),
-                NodeKind::Value(None) => self.at_node("value-action-without-value", id, "has no value"),
+                NodeKind::Value(None) => {
+                    self.fold_missing("value-action-without-value", "Value actions with no value", id)
+                }
                 NodeKind::ReadFeature(None) | NodeKind::WriteFeature { feature: None, .. } => {
-                    self.at_node("action-without-feature", id, "names no feature");
+                    self.fold_missing(
+                        "action-without-feature",
+                        "Read and write actions that name no feature",
+                        id,
+                    );
                 }
                 NodeKind::ReadFeature(Some(feature)) => self.access(id, node, *feature),
                 NodeKind::WriteFeature { feature: Some(feature), .. } => {
@@ -91,10 +97,14 @@ impl Graph<'_> {
 
     fn accept(&self, id: NodeId, node: &Node, triggers: &[Trigger], unmarshall: bool) {
         if triggers.is_empty() {
-            self.fold("accept-without-trigger", "Accept actions with no trigger, which wait for ever", id);
+            self.fold_missing(
+                "accept-without-trigger",
+                "Accept actions with no trigger, which wait for ever",
+                id,
+            );
         }
         for trigger in triggers {
-            self.check.trigger(self.behavior.element, trigger, || self.label(id));
+            self.check.trigger(self.outermost(), trigger, || self.place(id));
             if let Event::Signal(signal) = trigger.event {
                 let carried = if unmarshall { self.model.signal_attributes(signal).len() } else { 1 };
                 if values(&node.outputs) > carried {

@@ -3,6 +3,7 @@
 mod actions;
 mod control;
 mod data;
+mod loops;
 mod tokens;
 
 use rustc_hash::FxHashSet;
@@ -174,6 +175,22 @@ impl<'a> Graph<'a> {
 
     fn fold(&self, rule: &'static str, what: &'static str, node: NodeId) {
         self.check.fold(rule, self.behavior.element, what, self.model.nodes[node].element, self.label(node));
+    }
+
+    /// The activity's block, if it has one. Content that is missing, as in a stripped or unfinished
+    /// model, has one cause for all of a block's activities.
+    fn outermost(&self) -> ElementId {
+        self.check
+            .context(self.behavior.element)
+            .map_or(self.behavior.element, |block| self.model.blocks[block].element)
+    }
+
+    fn place(&self, node: NodeId) -> String {
+        format!("{} in {}", self.label(node), self.check.label(self.behavior.element))
+    }
+
+    fn fold_missing(&self, rule: &'static str, what: &'static str, node: NodeId) {
+        self.check.fold(rule, self.outermost(), what, self.model.nodes[node].element, self.place(node));
     }
 
     fn parameter(&self, node: NodeId) -> Option<&'a Parameter> {

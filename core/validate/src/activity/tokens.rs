@@ -3,10 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use statewalk_model::*;
 
-use super::{Graph, Link, Waits, is_action, is_opaque};
+use super::{Graph, Link, Waits, is_action};
 use crate::check::repeated;
 use crate::graph::{cycles, reached};
-use crate::scope::callee;
 
 impl Graph<'_> {
     pub(super) fn tokens(&self, waits: &Waits) {
@@ -53,11 +52,8 @@ impl Graph<'_> {
                     id,
                     "needs a token on every edge, and one comes only after it has run",
                 );
-            } else if nodes.iter().all(|id| running.contains(id)) && self.spins(&inside, waits) {
-                let members: Vec<String> = nodes.iter().take(8).map(|&id| self.label(id)).collect();
-                let message =
-                    format!("Nothing waits in, or leads out of, the loop through {}.", members.join(", "));
-                self.check.report("endless-loop", self.behavior.element, message);
+            } else if nodes.iter().all(|&id| running.contains(&id) && !self.pauses(id, &inside, waits)) {
+                self.restless_loop(nodes, &inside);
             }
         }
         self.reunions(&loops.into_iter().flatten().collect());
@@ -97,26 +93,6 @@ impl Graph<'_> {
             }
         }
         running
-    }
-
-    /// Whether a token goes round these nodes for ever without any time passing.
-    fn spins(&self, inside: &FxHashSet<NodeId>, waits: &Waits) -> bool {
-        inside.iter().all(|&id| {
-            let node = &self.model.nodes[id];
-            let waiting = [&waits.for_event, &waits.for_time, &waits.perhaps];
-            let pauses = matches!(node.kind, NodeKind::Accept { .. })
-                || node.duration.is_some()
-                || is_opaque(self.model, node)
-                || callee(self.model, node)
-                    .is_some_and(|callee| waiting.iter().any(|set| set.contains(&callee)));
-            let is_gate = (is_action(node) || matches!(node.kind, NodeKind::Join))
-                && self.incoming.of(id).iter().any(|link| !inside.contains(&link.source.node));
-            let is_decision = matches!(node.kind, NodeKind::Decision { .. });
-            let stays = |link: &Link| {
-                link.edge.guard.is_none() && (inside.contains(&link.target.node) || !is_decision)
-            };
-            !pauses && !is_gate && self.outgoing.of(id).iter().all(stays)
-        })
     }
 
     /// The decision or fork from which a straight run of actions leads to this edge.

@@ -123,6 +123,9 @@ pub const SCRIPTS: &[Rule] = table! {
     Warning "endless-while"
         "A loop changes nothing that its condition reads."
         "Change the condition's variables in the loop. A script cannot wait for another part."
+    Warning "sleep-in-script"
+        "A script calls `sleep`, but scripts take no time."
+        "Give the action a duration constraint, or wait for a time event."
     Warning "code-after-return"
         "Statements follow a `return`."
         "Move or delete them. A returned value has to start on the line of its `return`."
@@ -144,7 +147,4 @@ pub const PROPERTIES: &[Rule] = table! {
     Warning "trivial-property"
         "A property's condition has the same value whatever the system does."
         "Check its operators and bounds."
-    Warning "exclusive-states"
-        "A property asks for two states of one region at once. State invariants describe one moment, not a sequence."
-        "Keep one state for each region, or use `leads to`."
 };

@@ -12,7 +12,7 @@ pub const STRUCTURE: &[Rule] = table! {
     Error "composition-cycle"
         "A block is made of itself."
         "Turn one of the parts into a reference, or give it the lower bound 0."
-    Warning "unnamed-classifier"
+    Note "unnamed-classifier"
         "A block or a signal has no name."
         "Name it, or delete it if it was left behind by a diagram."
     Warning "duplicate-classifier"

@@ -128,7 +128,7 @@ impl<'a> Chart<'a> {
 }
 
 /// The vertex, then the states that hold it or have it on their border.
-pub fn ancestry(model: &Model, vertex: VertexId) -> impl Iterator<Item = VertexId> + '_ {
+fn ancestry(model: &Model, vertex: VertexId) -> impl Iterator<Item = VertexId> + '_ {
     std::iter::successors(Some(vertex), |&inner| match model.vertices[inner].container {
         Container::Region(region) => model.regions[region].state,
         Container::State(state) => Some(state),

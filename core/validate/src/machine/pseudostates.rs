@@ -16,13 +16,13 @@ impl Chart<'_> {
             let (incoming, outgoing) = (self.incoming.of(vertex), self.outgoing.of(vertex));
             match self.kind(vertex) {
                 VertexKind::Choice | VertexKind::Junction => {
-                    self.passes(vertex);
+                    let passes = self.passes(vertex);
                     let branching = if matches!(self.kind(vertex), VertexKind::Choice) {
                         Branching::Choice
                     } else {
                         Branching::Junction
                     };
-                    if outgoing.iter().all(|each| each.priority == outgoing[0].priority) {
+                    if passes && outgoing.iter().all(|each| each.priority == outgoing[0].priority) {
                         let guards: Vec<_> = outgoing.iter().map(|each| each.guard.as_ref()).collect();
                         self.check.branches(self.element(vertex), "here", &guards, branching);
                     }

@@ -47,6 +47,10 @@ impl Check<'_> {
                 ("lone-else", "the guard else has no other branch to be the opposite of".into())
             }
             (1, 1..) => ("else-never-taken", "a branch with no guard leaves nothing for else".into()),
+            (_, 1) if !from_state && guards.len() > 1 => (
+                "unguarded-branch",
+                "a branch has no guard. That is not else: it may be taken when another's guard holds".into(),
+            ),
             (_, 1..) if guards.len() > 1 => {
                 let rule = match branching {
                     Branching::Event => "same-trigger-twice",

@@ -8,7 +8,7 @@ use crate::check::{Check, quote};
 const MICROS_PER_MILLISECOND: i64 = 1000;
 
 impl Check<'_> {
-    /// `holder` is the machine or activity, and `place` names the transition or action.
+    /// Repeats are folded under `holder`, and `place` names the transition or action.
     pub fn trigger(&self, holder: ElementId, trigger: &Trigger, place: impl Fn() -> String) {
         let element = trigger.element;
         self.trigger_ports(trigger);

@@ -8,7 +8,7 @@ mod statements;
 mod truth;
 
 pub use branches::Branching;
-pub use statements::walk;
+pub use statements::{can_change, sleeps, walk};
 use statewalk_model::*;
 
 use crate::check::Check;

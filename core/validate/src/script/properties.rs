@@ -1,12 +1,10 @@
 //! The properties that a model itself states.
 
-use rustc_hash::FxHashMap;
 use statewalk_model::*;
-use statewalk_syntax::{BinaryOp, Property};
+use statewalk_syntax::Property;
 
 use super::truth::fixed_value;
 use crate::check::{Check, quote, repeated};
-use crate::machine::ancestry;
 
 impl Check<'_> {
     pub(super) fn properties(&self) {
@@ -42,43 +40,8 @@ impl Check<'_> {
                         *element,
                         format!("A condition in {} is {value} whatever the system does.", quote(text)),
                     );
-                } else if let Some(states) = self.exclusive_states(condition) {
-                    let [one, other] = states.map(|state| self.label(model.vertices[state].element));
-                    self.report(
-                        "exclusive-states",
-                        *element,
-                        format!("{one} and {other} are never active together."),
-                    );
                 }
             }
         }
-    }
-
-    /// Two states of one region of one part that the condition asks for at once.
-    fn exclusive_states(&self, condition: &Expr) -> Option<[VertexId; 2]> {
-        let mut wanted = FxHashMap::default();
-        let mut conjuncts = vec![condition];
-        while let Some(conjunct) = conjuncts.pop() {
-            let (part, state) = match conjunct {
-                Expr::Binary(BinaryOp::And, left, right) => {
-                    conjuncts.extend([&**right, &**left]);
-                    continue;
-                }
-                Expr::Name(Name::State(state)) => (&[][..], *state),
-                Expr::Name(Name::Within(part, name)) => match **name {
-                    Name::State(state) => (&part[..], state),
-                    _ => continue,
-                },
-                _ => continue,
-            };
-            for vertex in ancestry(self.model, state) {
-                let Container::Region(region) = self.model.vertices[vertex].container else { continue };
-                let &mut (rival, named) = wanted.entry((part, region)).or_insert((vertex, state));
-                if rival != vertex {
-                    return Some([named, state]);
-                }
-            }
-        }
-        None
     }
 }

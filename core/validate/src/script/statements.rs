@@ -32,22 +32,42 @@ fn levels(name: &Name) -> &[String] {
     if let Name::Written(path) = name { &path.0 } else { &[] }
 }
 
-/// Whether a loop's body might change its condition or leave it.
-fn can_end(condition: &Expr, body: &Script) -> bool {
-    let is_call = |inner: &Expr| matches!(inner, Expr::Call(..));
+/// Whether running the scripts might change one of the conditions.
+pub fn can_change(conditions: &[&Expr], scripts: &[&Script]) -> bool {
+    let calls = |expression: &&Expr| holds_any(expression, |inner| matches!(inner, Expr::Call(..)));
     let mut read = FxHashSet::default();
-    condition.walk(&mut |inner| {
-        read.extend(if let Expr::Name(name) = inner { Some(levels(name).last()) } else { None })
-    });
-    let mut can_end = holds_any(condition, is_call) || *condition == Expr::Bool(false);
-    walk(body, &mut |statement, expressions, _| {
-        can_end |= match statement {
-            Stmt::Return(_) => true,
-            Stmt::Assign(name, _) | Stmt::Declare(name, _) if read.contains(&levels(name).last()) => true,
-            _ => !read.is_empty() && expressions.iter().any(|each| holds_any(each, is_call)),
-        };
-    });
-    can_end
+    for condition in conditions {
+        condition.walk(&mut |inner| {
+            if let Expr::Name(name) = inner {
+                read.insert(levels(name).last());
+            }
+        });
+    }
+    let changes = |statement: &Stmt<Name>, expressions: &[&Expr]| match statement {
+        Stmt::Assign(name, _) | Stmt::Declare(name, _) if read.contains(&levels(name).last()) => true,
+        _ => !read.is_empty() && expressions.iter().any(calls),
+    };
+    conditions.iter().any(calls) || scripts.iter().any(|script| any_statement(script, changes))
+}
+
+fn any_statement(script: &Script, wanted: impl Fn(&Stmt<Name>, &[&Expr]) -> bool) -> bool {
+    let mut found = false;
+    walk(script, &mut |statement, expressions, _| found |= wanted(statement, expressions));
+    found
+}
+
+fn can_end(condition: &Expr, body: &Script) -> bool {
+    *condition == Expr::Bool(false)
+        || can_change(&[condition], &[body])
+        || any_statement(body, |statement, _| matches!(statement, Stmt::Return(_)))
+}
+
+/// Whether the script calls Java's `Thread.sleep` or the like.
+pub fn sleeps(script: &Script) -> bool {
+    any_statement(
+        script,
+        |statement, _| matches!(statement, Stmt::Evaluate(Expr::Call(name, _)) if levels(name).last().is_some_and(|last| last == "sleep")),
+    )
 }
 
 impl<'a> Check<'a> {
@@ -77,6 +97,9 @@ impl<'a> Check<'a> {
                 "reversed-compound-assignment",
                 "has `=+` or `=-`, which assigns a signed value and adds nothing",
             );
+        }
+        if sleeps(script) {
+            report("sleep-in-script", "holds up a simulator, but lets none of the model's time pass");
         }
         let (mut declared, mut locals, mut read) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
         walk(script, &mut |statement, expressions, rest| {

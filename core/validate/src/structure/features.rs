@@ -148,7 +148,10 @@ impl Check<'_> {
             );
         }
         if self.clash(own.ty, general.ty) {
-            let [own_type, general_type] = [own.ty, general.ty].map(|ty| self.type_label(ty));
+            let [own_type, general_type] = [own.ty, general.ty].map(|ty| match ty {
+                Type::Block(id) => self.model.qualified_name(self.model.blocks[id].element),
+                _ => self.type_label(ty),
+            });
             let message =
                 format!("This is of type {own_type}, but redefines {name}, of type {general_type}.");
             self.report("redefinition-changes-type", own.element, message);
