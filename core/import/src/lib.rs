@@ -1,6 +1,6 @@
 //! Reads the files that modelling tools save into one [`Model`].
 //!
-//! [`format`] tells what a file is. XMI and JSON are streamed into a compact [`store`], which a
+//! `format` tells what a file is. XMI and JSON are streamed into a compact `store`, which a
 //! module for each language then reads once.
 
 mod archive;

@@ -110,7 +110,10 @@ impl<'a, 'r> Scope<'a, 'r> {
                 }
                 Name::Literal(id, paths.position(literal))
             }
-            "DirectReference" | "Reference" => return self.reference(paths.follow(item, "declaration")?),
+            // Older files leave out the kind of an assignment's target.
+            "DirectReference" | "Reference" | "" => {
+                return self.reference(paths.follow(item, "declaration")?);
+            }
             "StateReference" => Name::State(self.reader.lookup(item, "state", &ids.vertices)?),
             "EventParameterReference" => self.argument(item, "parameter")?,
             "PortEventReference" | "AnyPortEventReference" | "TimeoutEventReference" => {

@@ -7,7 +7,7 @@ mod paths;
 mod property;
 mod statechart;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use statewalk_model::*;
 
 use crate::ImportError;
@@ -20,7 +20,8 @@ type Reading<T> = Result<T, String>;
 
 pub fn read(store: &Store, model: &mut Model) -> Result<(), ImportError> {
     record::check_state_nesting(store.items())?;
-    let mut reader = Reader { model, paths: Paths::new(store), ids: Ids::default() };
+    let mut reader =
+        Reader { model, paths: Paths::new(store), reported: FxHashSet::default(), ids: Ids::default() };
     let roots = |kind| store.items().filter(move |item| item.owner().is_none() && item.kind() == kind);
     let members = |feature| roots("Package").flat_map(move |package| package.nested(feature));
 
@@ -49,6 +50,8 @@ struct Ids<'a> {
 struct Reader<'a, 'm> {
     model: &'m mut Model,
     paths: Paths<'a>,
+    /// A missing file is reported once for each component that needs it.
+    reported: FxHashSet<(String, Option<ElementId>)>,
     ids: Ids<'a>,
 }
 
@@ -80,11 +83,19 @@ impl<'a> Reader<'a, '_> {
         among.get(&target).copied().ok_or_else(|| format!("the {} has no reading here", describe(target)))
     }
 
+    /// The member of a package in which the element lies.
+    fn component(&self, element: ElementId) -> Option<ElementId> {
+        self.model.ancestry(element).take_while(|&level| self.model.elements[level].kind != "package").last()
+    }
+
     /// Reports a reading that failed.
     fn checked<T>(&mut self, element: ElementId, reading: Reading<T>) -> Reading<T> {
         if let Err(reason) = &reading {
-            let rule = if reason.ends_with(paths::NOT_FOUND) { MISSING } else { UNSUPPORTED };
-            record::report(self.model, rule, element, reason);
+            if !reason.ends_with(paths::NOT_FOUND) {
+                record::report(self.model, UNSUPPORTED, element, reason);
+            } else if self.reported.insert((reason.clone(), self.component(element))) {
+                record::report(self.model, MISSING, element, reason);
+            }
         }
         reading
     }

@@ -24,7 +24,10 @@ impl<'a> Reader<'a, '_> {
         }
         for &interaction in interactions {
             let mut fragments = Vec::new();
+            // A diagram without invariants is none of the verifier's concern.
+            self.quiet = true;
             self.collect_fragments(interaction, &mut fragments);
+            self.quiet = false;
             let invariants: Vec<_> =
                 fragments.iter().copied().filter(|each| each.kind() == "StateInvariant").collect();
             let gap = self.gap.take();
@@ -45,13 +48,7 @@ impl<'a> Reader<'a, '_> {
     /// In the order of time.
     fn collect_fragments(&mut self, owner: Item<'a>, fragments: &mut Vec<Item<'a>>) {
         let is_read = |kind: &str| {
-            matches!(
-                kind,
-                "StateInvariant"
-                    | "CombinedFragment"
-                    | "ConsiderIgnoreFragment"
-                    | "MessageOccurrenceSpecification"
-            )
+            kind == "StateInvariant" || kind.ends_with("Fragment") || kind.ends_with("Specification")
         };
         for fragment in self.members(owner, "fragment", is_read) {
             fragments.push(fragment);

@@ -106,7 +106,8 @@ impl<'a> Reader<'a, '_> {
             for item in self.members(region, "transition", |kind| kind.ends_with("Transition")) {
                 transitions.push(self.transition(item));
             }
-            for state in self.members(region, "subvertex", |kind| kind == "State") {
+            let vertices = self.members(region, "subvertex", is_vertex);
+            for state in vertices.into_iter().filter(|vertex| vertex.kind() == "State") {
                 self.fill_state(state);
                 self.fill_regions(state, transitions);
             }

@@ -207,6 +207,11 @@ impl<'a> Reader<'a, '_> {
     fn members(&mut self, item: Item<'a>, feature: &'a str, wanted: impl Fn(&str) -> bool) -> Vec<Item<'a>> {
         let mut seen = FxHashSet::default();
         let mut members = self.needed(item, feature);
+        if let Some(&other) =
+            members.iter().find(|&&each| !wanted(kind_of(each))).filter(|_| self.gap.is_none())
+        {
+            self.leave_gap(other, &format!("{} in this place", behavior::with_article(other.kind())));
+        }
         members.retain(|&each| {
             each.owner().is_none_or(|owner| owner == item) && wanted(kind_of(each)) && seen.insert(each)
         });

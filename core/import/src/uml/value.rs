@@ -167,7 +167,7 @@ impl<'a> Reader<'a, '_> {
                 let real = text.parse().ok().filter(|real: &f64| real.is_finite());
                 real.map_or_else(|| number(&text), |real| Ok(Expr::Real(real)))
             }
-            ("LiteralInteger", _) => number(&text),
+            ("LiteralInteger", _) => number(text.trim_end_matches(".0")),
             (_, Type::Enumeration(id)) => {
                 let literals = &self.model.enumerations[id].literals;
                 let index = literals.iter().position(|&literal| self.model.name(literal) == text);

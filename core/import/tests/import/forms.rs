@@ -157,6 +157,20 @@ fn an_export_that_lacks_an_owned_element_leaves_its_owner_unknown() {
 }
 
 #[test]
+fn a_member_of_an_unknown_kind_is_not_dropped_in_silence() {
+    let model = import(vec![file("a", SPACECRAFT.replace("\"Transition\"", "\"Hop\""))]).unwrap();
+    assert_eq!(rules(&model), ["unsupported-element"; 2]);
+    assert_eq!(model.machine_of(model.parts.values().next().unwrap().block.unwrap()), None);
+}
+
+#[test]
+fn an_integer_may_be_written_with_a_point() {
+    let model = import(vec![file("a", SPACECRAFT.replace("\"value\": 25", "\"value\": 25.0"))]).unwrap();
+    let data = model.attributes.values().find(|each| model.name(each.element) == "data").unwrap();
+    assert_eq!(data.default.as_ref().unwrap().parsed, Ok(statewalk_model::Expr::Int(25)));
+}
+
+#[test]
 fn rewired_references_never_panic() {
     let mut random = fastrand::Rng::with_seed(7);
     let envelope: Value = serde_json::from_str(SPACECRAFT).unwrap();

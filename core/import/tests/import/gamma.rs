@@ -83,6 +83,9 @@ fn actions_become_scripts() {
     let quotient = assign("effects", typed("rhs", "DivideExpression", "", &(limit + &force)));
     assert_eq!(effect(quotient).text, "count = 7 div button.press.force");
 
+    let untyped = format!("<lhs declaration='{CHART}/@variableDeclarations.0'/>") + &int("rhs", 1);
+    assert_eq!(effect(typed("effects", "AssignmentStatement", "", &untyped)).text, "count = 1");
+
     let switch = |ending: &str| {
         let first = typed("action", "Block", "", &(assign("actions", int("rhs", 2)) + ending));
         let last = typed("guard", "DefaultExpression", "", "") + &assign("action", int("rhs", 0));

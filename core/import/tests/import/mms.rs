@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use statewalk_import::import;
 use statewalk_model::Model;
 
-const IDS: [(&str, &str); 21] = [
+const IDS: [(&str, &str); 22] = [
     ("Block", "_11_5EAPbeta_be00301_1147424179914_458922_958"),
     ("InterfaceBlock", "_17_0_3_17530432_1320213059640_259248_2362"),
     ("ConstraintBlock", "_11_5EAPbeta_be00301_1147767804973_159489_404"),
@@ -26,6 +26,7 @@ const IDS: [(&str, &str); 21] = [
     ("SimulationConfig", "_17_0beta_e9b034a_1286943326484_87480_1809"),
     ("executionTarget", "_17_0beta_e9b034a_1286943326500_367346_1860"),
     ("timeUnit", "_17_0_2_4_e9b034a_1375243667590_937487_3242"),
+    ("second", "_17_0_2_4_e9b034a_1375243594167_747502_3190"),
     ("Boolean", "_16_5_1_12c903cb_1245415335546_39033_4086"),
     ("Integer", "_16_5_1_12c903cb_1245415335546_8641_4088"),
     ("Real", "_11_5EAPbeta_be00301_1147431819399_50461_1671"),
@@ -218,7 +219,7 @@ impl Writer<'_> {
             let (Some(first), Some(definition)) = (values.first(), built_in(tag)) else { continue };
             let (holder, id) = (format!("{base}_asi"), format!("{base}_asi-slot-{definition}"));
             self.elements.push(match (tags, tag) {
-                (Tags::TaggedValues, "timeUnit") => {
+                (Tags::TaggedValues, "timeUnit") if !first.starts_with('_') => {
                     json!({"id": id, "type": "StringTaggedValue", "ownerId": base,
                     "tagDefinitionId": definition, "value": [{"value": first}]})
                 }
@@ -226,8 +227,10 @@ impl Writer<'_> {
                     "tagDefinitionId": definition, "valueIds": values}),
                 (Tags::Slots, _) => {
                     let values = values.iter().map(|value| match tag {
-                        "timeUnit" => json!({"type": "LiteralString", "value": value}),
-                        "direction" => json!({"type": "InstanceValue", "instanceId": value}),
+                        "timeUnit" if !value.starts_with('_') => {
+                            json!({"type": "LiteralString", "value": value})
+                        }
+                        "direction" | "timeUnit" => json!({"type": "InstanceValue", "instanceId": value}),
                         _ => json!({"type": "ElementValue", "elementId": value}),
                     });
                     json!({"id": id, "type": "Slot", "ownerId": holder, "definingFeatureId": definition,
