@@ -11,10 +11,11 @@ use crate::{BinaryOp, Block, Expr, Parsed, Path, Stmt, SyntaxError};
 pub fn parse_script(text: &str) -> Parsed<Block> {
     let mut parser = Parser::new(text, Dialect::Script)?;
     let tokens = || (0..).take_while(|&ahead| *parser.kind(ahead) != Kind::End);
-    if tokens().any(|ahead| parser.declares(ahead, INTEGER_TYPES))
+    if tokens()
+        .any(|ahead| parser.declares(ahead, INTEGER_TYPES) || STREAMS.contains(&parser.spelling(ahead)))
         && let Some(division) = tokens().find(|&ahead| matches!(parser.spelling(ahead), "/" | "/="))
     {
-        let message = "`/` may drop the fraction in a language with integer types: declare with `var`";
+        let message = "this looks like C++ or Java, where `/` may drop the fraction: write it as JavaScript";
         return Err(SyntaxError::new(parser.token(division).span.clone(), message));
     }
     let mut block = Block::new();
@@ -24,6 +25,8 @@ pub fn parse_script(text: &str) -> Parsed<Block> {
     Ok(block)
 }
 
+/// Papyrus models trace with C++'s `cout << …`, which is read as `print(…)`.
+const STREAMS: &[&str] = &["cout", "cerr"];
 const INTEGER_TYPES: &[&str] = &["int", "long", "short", "Integer"];
 const OTHER_DECLARERS: &[&str] =
     &["var", "let", "const", "def", "double", "float", "Real", "bool", "boolean", "Boolean", "String"];
@@ -180,6 +183,19 @@ impl Parser<'_> {
         })
     }
 
+    fn printing(&mut self) -> Parsed<Stmt> {
+        let mut printed = Vec::new();
+        while self.eat("<<") {
+            printed.push(match self.expression()? {
+                Expr::Name(Path(levels)) if levels.last().is_some_and(|last| last == "endl") => {
+                    Expr::Text("\n".into())
+                }
+                value => value,
+            });
+        }
+        Ok(Stmt::Evaluate(Expr::Call(Path(vec!["print".into()]), printed)))
+    }
+
     /// An assignment in any of its forms, or an expression on its own.
     fn assignment(&mut self) -> Parsed<Stmt> {
         let update = |target: Path, symbol: &str, operand| {
@@ -198,6 +214,11 @@ impl Parser<'_> {
         }
         let left = self.expression()?;
         let symbol = self.spelling(0);
+        if let (Expr::Name(Path(levels)), "<<") = (&left, symbol)
+            && levels.last().is_some_and(|last| STREAMS.contains(&last.as_str()))
+        {
+            return self.printing();
+        }
         let is_postfix = matches!(symbol, "++" | "--") && !self.token(0).starts_line;
         if !is_postfix && !matches!(symbol, "=" | "+=" | "-=" | "*=" | "/=" | "%=") {
             return Ok(Stmt::Evaluate(left));

@@ -31,6 +31,7 @@ fn scripts_mean_what_they_mean_in_javascript() {
     for (text, tree) in [
         ("// nothing\n/* at all */", ""),
         ("x++\r\n--y;this.z *= 1 + 2", "x = x + 1; y = y - 1; this.z = this.z * (1 + 2)"),
+        ("x = 6; std::cout << \"x: \" << x << std::endl;", "x = 6; print(\"x: \", x, \"\\n\")"),
         ("x\n++y", "x; y = y + 1"),
         ("x = 1 +\n 2", "x = 1 + 2"),
         ("return\nx", "return; x"),
@@ -66,6 +67,7 @@ fn what_the_tree_cannot_hold_is_refused() {
             ("let x = 1; { let x = 2 }", "x", "declared twice"),
             ("y = x; var x = 1", "x", "before it is declared"),
             ("int half = 7 / 2", "/", "fraction"),
+            ("x = 7 / 2; cout << x", "/", "fraction"),
             ("x = 010", "010", "octal"),
             ("x = 9007199254740992", "9007199254740992", "too large"),
             ("x = 'open", "'", "not closed"),
