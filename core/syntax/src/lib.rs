@@ -22,7 +22,7 @@ pub use tree::*;
 
 /// How deep a parsed tree may be. Each operator of a chain and each `else if` is a level. Later
 /// stages recurse over the tree, on a stack that cannot grow.
-pub const MAX_DEPTH: usize = 256;
+pub const MAX_DEPTH: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
