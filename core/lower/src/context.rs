@@ -41,8 +41,8 @@ pub struct Facts<'m> {
     pub constants: Known<u64>,
     /// Divides every duration, in microseconds. Zero until one is met.
     pub granule: i64,
-    /// A property speaks of what is sent or received.
-    pub observes_messages: bool,
+    /// The signals of which a property asks whether they are sent or received.
+    pub observed: Known<String>,
     pub has_new_types: bool,
     pub news: bool,
 }
@@ -61,6 +61,7 @@ impl Facts<'_> {
             &mut self.awaited.news,
             &mut self.constants.news,
             &mut self.doubtful.news,
+            &mut self.observed.news,
             &mut self.read_anywhere.news,
         ];
         news.map(std::mem::take).contains(&true)
@@ -118,6 +119,8 @@ pub struct Lowering<'m> {
     pub actors: ArenaMap<InstanceId, Actor<'m>>,
     pub directory: Directory,
     pub inputs: Vec<Input>,
+    /// How many lockstep inputs were left out because they do what no input does.
+    pub idle_inputs: usize,
     pub machine_vars: FxHashMap<(InstanceId, MachineVar), VarId>,
     pub pieces: FxHashMap<(InstanceId, Piece), Block>,
     pub decisions: Decisions,
@@ -154,6 +157,7 @@ impl<'m> Lowering<'m> {
             actors: ArenaMap::default(),
             directory: Directory::default(),
             inputs: Vec::new(),
+            idle_inputs: 0,
             machine_vars: FxHashMap::default(),
             pieces: FxHashMap::default(),
             decisions: Decisions::default(),

@@ -30,6 +30,7 @@ pub struct Entry {
 pub struct Directory {
     entries: Vec<Entry>,
     by_name: FxHashMap<String, Vec<usize>>,
+    has_several_parts: bool,
 }
 
 #[derive(Debug)]
@@ -40,6 +41,7 @@ pub enum Miss {
 
 impl Directory {
     pub fn add(&mut self, entry: Entry) {
+        self.has_several_parts |= self.entries.first().is_some_and(|first| first.part != entry.part);
         if let Some(name) = entry.plain.last() {
             self.by_name.entry(name.clone()).or_default().push(self.entries.len());
             self.entries.push(entry);
@@ -100,10 +102,14 @@ impl Directory {
         names.join(", ")
     }
 
-    /// The shortest natural path that names only this entry.
+    /// The shortest natural path that names only this entry. It begins with the part if there are several.
     pub fn name(&self, entry: &Entry) -> String {
         let short = |parts: usize| [&entry.plain[..parts], &entry.plain[entry.plain.len() - 1..]].concat();
-        let forms = [short(entry.parts), entry.plain.clone(), entry.full.clone()];
+        let forms = [
+            short(if self.has_several_parts { entry.parts } else { 0 }),
+            entry.plain.clone(),
+            entry.full.clone(),
+        ];
         let is_unique = |form: &&Vec<String>| matches!(self.matches(form, &|_| true)[..], [only] if std::ptr::eq(only, entry));
         Path(forms.iter().find(is_unique).unwrap_or(&forms[1]).clone()).to_string()
     }

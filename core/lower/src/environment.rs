@@ -24,6 +24,11 @@ impl Lowering<'_> {
         if root.is_some_and(|root| Reading::default_for(self.model, root) == Reading::Uml) {
             self.add_unsent_signals(&mut inputs);
         }
+        if self.is_lockstep() {
+            let all = inputs.len();
+            inputs.retain(|input| self.makes_a_difference(input));
+            self.idle_inputs = all - inputs.len();
+        }
         let signals: Vec<String> = inputs.iter().map(|input| self.message_name(input.message)).collect();
         let full_names: Vec<String> =
             inputs.iter().zip(&signals).map(|(input, signal)| format!("{}.{signal}", input.place)).collect();
@@ -124,6 +129,24 @@ impl Lowering<'_> {
                 });
             }
         }
+    }
+
+    fn makes_a_difference(&self, input: &Input) -> bool {
+        let is_awaited = |to: &Endpoint| {
+            let mut awaited = self.facts.awaited.items.iter();
+            self.takes_any_message(to.instance)
+                || awaited.any(|&(part, message, port)| {
+                    part == to.instance
+                        && self.is_a(input.message, message)
+                        && self.passes(to, port.as_slice())
+                })
+        };
+        input.receivers.iter().any(is_awaited)
+            || self.facts.observed.contains(&self.message_name(input.message))
+    }
+
+    fn takes_any_message(&self, part: InstanceId) -> bool {
+        self.actors[part].chart.as_ref().is_some_and(|chart| chart.takes_any_message)
     }
 
     fn is_sent(&self, part: InstanceId, message: Message) -> bool {

@@ -152,7 +152,6 @@ impl Lowering<'_> {
 
     /// The path is a signal, after the part that sends or receives it if that matters.
     fn message_notes(&mut self, sent: bool, path: &Path) -> Result<Vec<NoteId>, Problem> {
-        self.facts.news |= !std::mem::replace(&mut self.facts.observes_messages, true);
         let (model, map) = (self.model, &self.out.map);
         let (signal, part) = path.0.split_last().expect("a path has a level");
         let unknown = |message: String| Problem::flaw(rules::UNKNOWN_NAME, message);
@@ -198,6 +197,7 @@ impl Lowering<'_> {
             .filter(|&(id, _)| model.signal_lineage(id).iter().any(|each| generals.contains(each)));
         let wanted: Vec<&str> =
             specials.map(|(_, each)| model.name(each.element)).chain([signal.as_str()]).collect();
+        wanted.iter().for_each(|&name| self.facts.observed.learn(name.to_owned()));
         let matches = |meaning: &Meaning| match meaning {
             Meaning::Send { from: part, signal: name, .. } if sent => {
                 wanted.contains(&name.as_str()) && lifeline.is_none_or(|only| only == *part)

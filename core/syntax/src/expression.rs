@@ -297,6 +297,12 @@ impl Parser<'_> {
                 _ => return Err(self.expected(if levels.is_empty() { "a value" } else { "a name" })),
             });
             self.advance(1);
+            // In a property, `wheel[2]` is one instance of a part.
+            if self.dialect != Dialect::Script && self.spelling(0) == "[" && self.spelling(2) == "]" {
+                let last = levels.len() - 1;
+                levels[last] += &format!("[{}]", self.spelling(1));
+                self.advance(3);
+            }
             if !self.path_goes_on(0) {
                 self.locals.mention(&levels[0], span)?;
                 return Ok(Path(levels));

@@ -57,7 +57,11 @@ impl<'m> Lowering<'m> {
             body,
         });
 
-        if !self.cycle.countdowns.is_empty() {
+        if self.idle_inputs > 0 {
+            self.out.map.environment +=
+                &format!(" Inputs that nothing ever waits for ({}) are left out.", self.idle_inputs);
+        }
+        if !self.cycle.countdowns.is_empty() || self.options.cycle_micros.is_some() {
             let period = self.period();
             self.out.map.cycle_micros = Some(period);
             self.out.map.environment += &format!(" A cycle takes {} ms.", period as f64 / 1000.0);
@@ -110,7 +114,7 @@ impl<'m> Lowering<'m> {
         let (description, silence) = match self.kind_of(self.instances.root) {
             BlockKind::Synchronous | BlockKind::Cascade(_) => return self.any_set_of(sends),
             // An input that nothing listens to does what none would, and makes a worse trace.
-            BlockKind::Adapter if self.options.inputs.is_none() => {
+            BlockKind::Adapter if self.options.inputs.is_none() && self.idle_inputs == 0 => {
                 let unheard: Vec<Expr> = (0..sends.len()).map(|input| self.is_unheard(input)).collect();
                 (
                     "Exactly one input in each cycle; one that nothing listens to is shown as none.",
@@ -142,7 +146,8 @@ impl<'m> Lowering<'m> {
     }
 
     fn matters_unasked(&self, input: usize) -> bool {
-        self.facts.observes_messages || self.is_persistent(self.inputs[input].message)
+        let message = self.inputs[input].message;
+        self.facts.observed.contains(&self.message_name(message)) || self.is_persistent(message)
     }
 
     fn is_unheard(&mut self, input: usize) -> Expr {

@@ -87,6 +87,8 @@ pub struct Chart<'m> {
     pub transitions: Arena<Transition>,
     pub attributes: Vec<AttributeId>,
     pub timers: Vec<TimerId>,
+    /// Whether a transition is triggered by any message at all.
+    pub takes_any_message: bool,
 }
 
 /// The vertices of one use of a machine.
@@ -104,6 +106,7 @@ impl<'m> Chart<'m> {
             transitions: Arena::new(),
             attributes: Vec::new(),
             timers: Vec::new(),
+            takes_any_message: false,
         };
         chart.add_machine(machine, None, &mut Vec::new())?;
         chart.settle();
@@ -133,6 +136,10 @@ impl<'m> Chart<'m> {
             let transition = &self.model.transitions[id];
             let Some(&source) = transition.source.and_then(|source| copies.get(&source)) else { continue };
             let target = transition.target.and_then(|target| copies.get(&target)).copied();
+            self.takes_any_message |= transition
+                .triggers
+                .iter()
+                .any(|trigger| matches!(trigger.event, statewalk_model::Event::AnyReceive));
             let added = self.transitions.alloc(Transition { id, source, target });
             self.vertices[source].outgoing.push(added);
             target.into_iter().for_each(|target| self.vertices[target].incoming.push(added));
