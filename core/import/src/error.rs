@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use statewalk_model::Place;
+
 /// Levels of XML elements, and of owners in any format.
 pub const MAX_NESTING: usize = 256;
 /// Levels of states within states.
@@ -40,6 +42,9 @@ pub enum Cause {
     GammaText,
     #[error("these properties are about {0}; open that model with them")]
     MissingModel(String),
+    /// Never empty.
+    #[error("{}", list(.0))]
+    Mistakes(Vec<(Place, String)>),
     #[error("the file holds no model elements")]
     NoElements,
     #[error("element {0} is among its own owners")]
@@ -48,6 +53,15 @@ pub enum Cause {
     TooDeep { what: &'static str, limit: usize },
     #[error("the files hold more than {} MB once unpacked, which is the limit", MAX_BYTES >> 20)]
     TooLarge,
+}
+
+/// A line each. The first one's file is named by the [`ImportError`].
+fn list(mistakes: &[(Place, String)]) -> String {
+    let lines = mistakes.iter().enumerate().map(|(index, (Place { file, line, column, .. }, message))| {
+        let file = if index == 0 { String::new() } else { format!("\n{file}: ") };
+        format!("{file}line {line}, column {column}: {message}")
+    });
+    lines.collect()
 }
 
 impl Cause {

@@ -9,6 +9,7 @@ mod element;
 mod inheritance;
 mod instances;
 mod machine;
+mod place;
 mod script;
 mod structure;
 mod systems;
@@ -21,6 +22,7 @@ pub use inheritance::closure;
 pub use instances::*;
 pub use la_arena::{Arena, ArenaMap, Idx};
 pub use machine::*;
+pub use place::*;
 pub use script::*;
 pub use structure::*;
 pub use systems::*;
@@ -29,6 +31,8 @@ pub use wiring::*;
 #[derive(Debug, Default)]
 pub struct Model {
     pub elements: Arena<Element>,
+    /// Of the elements that were read from text.
+    pub places: ArenaMap<ElementId, Place>,
     pub blocks: Arena<Block>,
     pub attributes: Arena<Attribute>,
     pub parts: Arena<Part>,

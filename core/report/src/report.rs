@@ -40,6 +40,19 @@ pub struct Diagnostic {
     /// The reason for which it was accepted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
+    /// Where the element is written, in a file that is edited as text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+}
+
+/// A stretch of text, as an editor counts: from one, in UTF-16 units.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// The file's name, or the text of a typed property.
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub length: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use statewalk_model::{self as model, Model};
-use statewalk_report::{Acceptance, Diagnostic};
+use statewalk_report::{Acceptance, Diagnostic, Place};
 
 /// Each once, errors first.
 pub fn describe(model: &Model, found: Vec<model::Diagnostic>, accepted: &[Acceptance]) -> Vec<Diagnostic> {
@@ -17,6 +17,7 @@ pub fn describe(model: &Model, found: Vec<model::Diagnostic>, accepted: &[Accept
             element_id: model.elements[found.element].source_id.clone(),
             fix: rule.fix.to_owned(),
             accepted: acceptance(accepted, found.rule, &element),
+            place: model.place(found.element).map(place),
             element,
         }
     };
@@ -24,6 +25,10 @@ pub fn describe(model: &Model, found: Vec<model::Diagnostic>, accepted: &[Accept
         found.into_iter().filter(|each| seen.insert(each.clone())).map(describe).collect();
     described.sort_by_key(|diagnostic| diagnostic.severity);
     described
+}
+
+pub fn place(place: &model::Place) -> Place {
+    Place { file: place.file.to_string(), line: place.line, column: place.column, length: place.length }
 }
 
 /// The reason for which a finding was accepted. An acceptance may give any tail of the qualified name.

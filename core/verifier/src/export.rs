@@ -22,7 +22,7 @@ impl FromStr for ExportFormat {
         match name.to_lowercase().as_str() {
             "promela" => Ok(ExportFormat::Promela),
             "uppaal" => Ok(ExportFormat::Uppaal),
-            _ => Err(Refusal(format!(
+            _ => Err(Refusal::because(format!(
                 "{name} is not a format that can be exported; there are promela and uppaal"
             ))),
         }
@@ -39,7 +39,7 @@ pub fn export(subject: &Subject, request: &Request, format: ExportFormat) -> Res
             }
             _ if request.properties.is_empty() => {}
             _ => {
-                return Err(Refusal(format!(
+                return Err(Refusal::because(format!(
                     "\"{name}\" cannot be exported: only reachable, never and always can"
                 )));
             }

@@ -20,7 +20,7 @@ pub struct Project {
 
 impl Project {
     pub fn load(files: Vec<File>) -> Result<Project, Refusal> {
-        let model = statewalk_import::import(files).map_err(Refusal::because)?;
+        let model = statewalk_import::import(files)?;
         Ok(Project { systems: model.systems(), model: Rc::new(model) })
     }
 
@@ -146,6 +146,6 @@ impl Project {
         if candidates.len() > lines.len() {
             lines.push(format!("and {} more", candidates.len() - lines.len()));
         }
-        Refusal(format!("{problem}; choose one of these:\n  {}", lines.join("\n  ")))
+        Refusal::because(format!("{problem}; choose one of these:\n  {}", lines.join("\n  ")))
     }
 }

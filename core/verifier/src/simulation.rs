@@ -41,7 +41,7 @@ impl Script {
             lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(|(number, line)| {
                 command(line)
                     .map(|command| (number, command))
-                    .map_err(|why| Refusal(format!("line {number} of the inputs: {why}")))
+                    .map_err(|why| Refusal::because(format!("line {number} of the inputs: {why}")))
             });
         commands.collect::<Result<_, _>>().map(Script)
     }
@@ -139,11 +139,13 @@ pub fn run(subject: &Subject, script: &Script) -> Result<Trace, Refusal> {
     let early = script.0.iter().take_while(|(_, command)| matches!(command, Command::Decide { .. })).count();
     let obey = |simulation: &mut Simulation, commands: &[(usize, Command)]| {
         commands.iter().try_for_each(|(line, command)| {
-            simulation.obey(command).map_err(|why| Refusal(format!("line {line} of the inputs: {why}")))
+            simulation
+                .obey(command)
+                .map_err(|why| Refusal::because(format!("line {line} of the inputs: {why}")))
         })
     };
     obey(&mut simulation, &script.0[..early])?;
-    simulation.start().map_err(Refusal)?;
+    simulation.start().map_err(Refusal::because)?;
     obey(&mut simulation, &script.0[early..])?;
     let run = simulation.run;
     let steps = replay(system, &run, &stepped_over).map_err(Refusal::because)?;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use statewalk_lower::{Lowered, LoweredProperty, Options, PropertyIn, Reading, lower};
-use statewalk_model::{BlockId, Instances, Model, Name};
+use statewalk_model::{BlockId, Instances, Locator, Model, Name};
 use statewalk_report::{Environment, Report, Request, Semantics};
 use statewalk_syntax::{Expr, Path, parse_duration, parse_expression, parse_property};
 
@@ -48,10 +48,10 @@ impl Subject {
         let mut lowered = lower(&model, block, &options, &readable).map_err(Refusal::because)?;
         let mut readings = std::mem::take(&mut lowered.properties).into_iter();
         let mut properties = Vec::new();
-        for (name, property) in stated {
+        for (index, (name, property)) in stated.into_iter().enumerate() {
             let property = property.and_then(|_| readings.next().expect("each property is lowered"));
-            if let (Err(why), false) = (&property, request.properties.is_empty()) {
-                return Err(Refusal(format!("in the property \"{name}\": {why}")));
+            if let (Err(why), Some(text)) = (&property, request.properties.get(index)) {
+                return Err(refuse_property(text, why));
             }
             properties.push((name, property));
         }
@@ -81,6 +81,17 @@ fn typed_property(text: &str) -> (String, Result<PropertyIn, String>) {
     (text.trim().to_owned(), property.map_err(|error| error.to_string()))
 }
 
+/// Marks a syntax error, or else the name that the reason quotes, or else the whole property.
+fn refuse_property(text: &str, why: &str) -> Refusal {
+    let quoted = || {
+        let name = why.split(['`', '"']).nth(1).filter(|name| !name.is_empty())?;
+        text.find(name).map(|start| start..start + name.len())
+    };
+    let bytes = parse_property(text).err().map(|error| error.span).or_else(quoted).unwrap_or(0..text.len());
+    Refusal::because(format!("in the property \"{}\": {why}", text.trim()))
+        .at(&Locator::new(text, text).place(bytes), why)
+}
+
 fn own_properties(
     model: &Model,
     system: BlockId,
@@ -105,11 +116,11 @@ fn own_properties(
 fn options(request: &Request, reading: Reading) -> Result<Options, Refusal> {
     let inputs_pending = request.inputs_pending.unwrap_or(1);
     if !(1..=MOST_INPUTS_PENDING).contains(&inputs_pending) {
-        return Err(Refusal(format!("between 1 and {MOST_INPUTS_PENDING} inputs may be pending")));
+        return Err(Refusal::because(format!("between 1 and {MOST_INPUTS_PENDING} inputs may be pending")));
     }
     let cycle = request.cycle.as_deref().map(|cycle| match micros(cycle) {
         Some(micros) if micros > 0 => Ok(micros),
-        _ => Err(Refusal(format!("the cycle \"{cycle}\" is not a length of time such as 1 ms"))),
+        _ => Err(Refusal::because(format!("the cycle \"{cycle}\" is not a length of time such as 1 ms"))),
     });
     Ok(Options {
         regions_in_order: request.regions_in_order,
@@ -135,7 +146,7 @@ pub fn micros(text: &str) -> Option<i64> {
 }
 
 fn assignment(setting: &str) -> Result<(Path, statewalk_model::Expr), Refusal> {
-    let refuse = |why: &str| Refusal(format!("\"{setting}\" cannot be set: {why}"));
+    let refuse = |why: &str| Refusal::because(format!("\"{setting}\" cannot be set: {why}"));
     let (name, value) = setting.split_once('=').ok_or_else(|| refuse("write it as NAME=VALUE"))?;
     // The name is read as a property reads it, so that quoted levels work; failing that, as typed.
     let path = match parse_property(&format!("always {name}")) {

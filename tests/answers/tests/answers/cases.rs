@@ -41,7 +41,7 @@ fn expect(project: &Project, base: &Request, line: &str) -> Result<(), String> {
             judge(built_in(&check(project, base), name), wanted)
         }
         "refused" => match try_check(project, &asking(rest)) {
-            Err(refusal) if refusal.0.contains(text) => Ok(()),
+            Err(refusal) if refusal.to_string().contains(text) => Ok(()),
             other => Err(format!("{:?}", other.map(|_| "not refused"))),
         },
         "rule" => {
@@ -63,7 +63,7 @@ fn expect(project: &Project, base: &Request, line: &str) -> Result<(), String> {
             let mut requests = vec![plain.clone(), Request { digitise: true, ..plain.clone() }];
             requests.extend(sliced.is_none().then_some(Request { no_reduce: true, ..plain }));
             requests.iter().try_for_each(|request| {
-                let report = try_check(project, request).map_err(|refusal| refusal.0)?;
+                let report = try_check(project, request).map_err(|refusal| refusal.to_string())?;
                 judge(&report.results[0], word).map_err(|why| {
                     format!("{why} (no_reduce {}, digitise {})", request.no_reduce, request.digitise)
                 })
