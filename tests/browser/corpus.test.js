@@ -6,6 +6,9 @@ import { after, before, describe, test } from "node:test";
 import { Site, corpus, needsCorpus } from "./harness.js";
 import { drag, drawn, drop, lastValue, verdictOf } from "./user.js";
 
+/** Far more than any of these needs, so that a slow search fails its test and does not hang the suite. */
+const timeLimitSeconds = 120;
+
 let site;
 before(async () => (site = await Site.start()));
 after(() => site.stop());
@@ -61,7 +64,7 @@ describe("every row of gamma/expected.tsv", needsCorpus, () => {
   async function typedResult(row) {
     const siblings = rows.filter((other) => other.model === row.model && typed(other));
     const properties = siblings.map((other) => property(other.question));
-    if (!reports.has(row.model)) reports.set(row.model, site.check([path(row.model)], { properties }));
+    if (!reports.has(row.model)) reports.set(row.model, site.check([path(row.model)], { properties, timeLimitSeconds }));
     return (await reports.get(row.model)).results.find((result) => result.name === property(row.question));
   }
 
@@ -71,7 +74,7 @@ describe("every row of gamma/expected.tsv", needsCorpus, () => {
       if (propertyFile) return compare(await ownProperty([path(row.model), path(propertyFile)]), row.expected);
       if (typed(row)) return compare(await typedResult(row), row.expected);
       assert.match(row.question, /^number of reachable states/);
-      const { results } = await site.check([path(row.model)], { properties: ["always battery <= 100"], noReduce: true });
+      const { results } = await site.check([path(row.model)], { properties: ["always battery <= 100"], noReduce: true, timeLimitSeconds });
       assert.deepEqual([results[0].verdict, results[0].states], ["holds", Number(row.expected)]);
     });
   }
@@ -104,14 +107,14 @@ describe("the Cookbook's spacecraft, as Cameo saved it", needsCorpus, () => {
   });
 
   test("keeps its battery within bounds", async (t) => {
-    const { results } = await site.check(mdzip, { system: "Mission", properties: ["always battery >= 39 && battery <= 100"] });
+    const { results } = await site.check(mdzip, { system: "Mission", timeLimitSeconds, properties: ["always battery >= 39 && battery <= 100"] });
     assert.equal(results[0].verdict, "holds", results[0].reason);
     t.diagnostic(`${results[0].states} states, ${results[0].memoryBytes} bytes, ${results[0].seconds} s`);
   });
 
   for (const [inputs, times] of [[undefined, [31, 50]], [[], [61, 80]]]) {
     test(`runs low after ${times[0]} s and has sent all after ${times[1]} s, ${inputs ? "without" : "with"} inputs`, async () => {
-      const { results } = await site.check(mdzip, { system: "Mission", inputs, properties: ["earliest battery < 40", "earliest data <= 0"] });
+      const { results } = await site.check(mdzip, { system: "Mission", timeLimitSeconds, inputs, properties: ["earliest battery < 40", "earliest data <= 0"] });
       assert.deepEqual(results.map((result) => result.value), times);
     });
   }

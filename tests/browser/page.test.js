@@ -71,7 +71,7 @@ test("opening a model runs the built-in checks, and shows the environment", asyn
 });
 
 test("a finding shows its run", async () => {
-  await openWith(sketch("door", (text) => text.replace('Shut after "5 s"', 'Shut after "5 s" do "openings = 1 / (openings - 1)"')));
+  await openWith(sketch("door", (text) => text.replace("Ajar -> Shut on Close", 'Ajar -> Shut on Close if "6 / (openings - 2) < 9"')));
   await settled(page);
   await page.locator('[data-check*="arithmetic"] button').click();
   assert.equal(await page.getByRole("button", { name: "Show the run" }).getAttribute("aria-pressed"), "true");
@@ -83,7 +83,7 @@ test("a trace is stepped through by keyboard, buttons and clicks, with its state
   assert.equal(await verdictOf(page, "never openings == 2"), "violated");
   const [, last] = /^step (\d+) of \1$/.exec(await position());
   assert.match(await page.textContent("#step .values .changed"), /openings1 → 2/);
-  assert.deepEqual(await page.locator("#step .states .changed").allTextContents(), ["door.Ajar"]);
+  assert.deepEqual(await page.locator("#step .states .changed").allTextContents(), ["Ajar"]);
 
   await page.focus("#diagram");
   await page.keyboard.press("Home");

@@ -130,10 +130,14 @@ impl Lines {
         self.gap();
         self.line(&format!("{}: {}", result.verdict.name().to_uppercase(), result.name));
         self.indented(|out| {
-            result.reason.lines().for_each(|line| out.line(line));
+            if !result.reason_repeats_finding() {
+                result.reason.lines().for_each(|line| out.line(line));
+            }
             out.field("value", &result.value.map(duration).unwrap_or_default());
             out.line(&format!("({})", result.effort()));
-            result.trace.iter().for_each(|trace| out.trace(trace));
+            if result.findings.iter().all(|finding| finding.trace != result.trace) {
+                result.trace.iter().for_each(|trace| out.trace(trace));
+            }
             result.findings.iter().for_each(|finding| out.finding(finding, result));
         });
     }

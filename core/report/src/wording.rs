@@ -52,6 +52,12 @@ pub fn diagnostic_counts(diagnostics: &[Diagnostic]) -> Vec<String> {
 }
 
 impl CheckResult {
+    /// The reason ends with a finding's message, so a host that lists the findings can leave it out.
+    pub fn reason_repeats_finding(&self) -> bool {
+        self.verdict == Verdict::Violated
+            && self.findings.iter().any(|finding| self.reason.ends_with(&finding.message))
+    }
+
     /// The reading under which the verdict was reached, and what that took.
     pub fn effort(&self) -> String {
         format!(

@@ -81,10 +81,11 @@ pub enum Change {
 }
 
 impl Choice {
-    /// A result without a trace of its own opens at the first finding that has one.
+    /// A result opens at the finding whose run it shows, or else at the first that has one.
     pub fn with_first_trace(self, result: &CheckResult) -> Choice {
-        let finding = result.findings.iter().position(|finding| finding.trace.is_some());
-        Choice { finding: finding.filter(|_| result.trace.is_none()), ..self }
+        let shows = |trace: &Trace| result.trace.as_ref().is_none_or(|own| own == trace);
+        let finding = result.findings.iter().position(|finding| finding.trace.as_ref().is_some_and(shows));
+        Choice { finding, ..self }
     }
 }
 

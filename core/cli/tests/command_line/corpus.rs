@@ -65,8 +65,20 @@ fn cameo_files_get_verdicts_and_diagrams() {
 fn the_cookbooks_battery_runs_low() {
     let Some(cookbook) = corpus("sysml1/cookbook") else { return };
     let file = "SimulatingBehaviorSimpleSC.mdzip";
-    let report =
-        run(cookbook, &["check", file, "--system", "Mission", "-p", "earliest battery < 40", "--json"])
-            .report();
-    assert_eq!(report.results[0].value, Some(31.0));
+    let report = run(
+        cookbook,
+        &[
+            "check",
+            file,
+            "--system",
+            "Mission",
+            "-p",
+            "earliest battery < 40",
+            "--json",
+            "--time-limit",
+            "120s",
+        ],
+    )
+    .report();
+    assert_eq!(report.results[0].value, Some(31.0), "{}", report.results[0].reason);
 }

@@ -63,7 +63,9 @@ fn answer(shown: &Shown, result: &CheckResult, link: &Link) -> Html {
                     </span>
                     <span class="name">{ &result.name }</span>
                 </h2>
-                <p class="reason">{ &result.reason }</p>
+                if !result.reason_repeats_finding() {
+                    <p class="reason">{ &result.reason }</p>
+                }
                 <p class="quiet">{ facts.join(" · ") }</p>
             </header>
             if !result.findings.is_empty() {

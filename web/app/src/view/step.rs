@@ -19,7 +19,7 @@ pub fn panel(session: &Session) -> Html {
     let value = |name: &str, old: Option<&&TraceValue>, new: &TraceValue| {
         html! {
             <tr class={classes!(old.map(|_| "changed"))}>
-                <th scope="row">{ name }</th>
+                <th scope="row">{ short_name(trace, name) }</th>
                 <td>if let Some(old) = old { <span class="quiet">{ format!("{old} → ") }</span> }{ new.to_string() }</td>
             </tr>
         }
@@ -32,7 +32,7 @@ pub fn panel(session: &Session) -> Html {
             </div>
             <ul class="states" aria-label="Active states">
                 for state in &step.states {
-                    <li class={classes!(is_new(state).then_some("changed"))}>{ state }</li>
+                    <li class={classes!(is_new(state).then_some("changed"))}>{ short_name(trace, state) }</li>
                 }
             </ul>
             <table class="values" aria-label="Values">
@@ -44,6 +44,12 @@ pub fn panel(session: &Session) -> Html {
             { events(trace, &step.events) }
         </section>
     }
+}
+
+/// With a single part, its name in front of every other says nothing.
+fn short_name<'a>(trace: &Trace, path: &'a str) -> &'a str {
+    let [_environment, part] = &trace.lifelines[..] else { return path };
+    path.strip_prefix(part.as_str()).and_then(|rest| rest.strip_prefix('.')).unwrap_or(path)
 }
 
 /// The diagram leaves some events out, and cannot be read aloud.
