@@ -1,6 +1,6 @@
 //! Reports and traces as text for a terminal.
 
-use statewalk_report::outline::{Item, Outline};
+use statewalk_report::synopsis::{Item, Synopsis};
 use statewalk_report::wording::{counted, diagnostic_counts, duration, lifeline, printable};
 use statewalk_report::{CheckResult, Diagnostic, Finding, Report, Severity, Trace, TraceEvent, Verdict};
 
@@ -158,8 +158,8 @@ impl Lines {
         let Some(last) = trace.steps.len().checked_sub(1) else { return };
         let which = if trace.shortest && !self.is_complete { "A shortest run" } else { "A run" };
         self.line(&format!("{which}, of {}:", counted(last as u64, "step")));
-        let outline = Outline::new(trace, !self.is_complete);
-        self.indented(|out| out.items(trace, &outline, &outline.items));
+        let synopsis = Synopsis::new(trace, !self.is_complete);
+        self.indented(|out| out.items(trace, &synopsis, &synopsis.items));
         self.line("At the last step:");
         self.indented(|out| {
             trace.conclusion.iter().for_each(|line| out.line(line));
@@ -169,15 +169,15 @@ impl Lines {
         });
     }
 
-    fn items(&mut self, trace: &Trace, outline: &Outline, items: &[Item]) {
+    fn items(&mut self, trace: &Trace, synopsis: &Synopsis, items: &[Item]) {
         for item in items {
             match item {
-                Item::Moment(position) => self.moment(trace, outline, *position),
+                Item::Moment(position) => self.moment(trace, synopsis, *position),
                 Item::Repeat(fold, round) => {
                     self.line(&format!("repeated {} times:", fold.rounds));
                     self.indented(|out| {
-                        out.items(trace, outline, round);
-                        let written = outline.written(trace, fold.moments());
+                        out.items(trace, synopsis, round);
+                        let written = synopsis.written(trace, fold.moments());
                         let named = |change: &TraceEvent| {
                             format!("{}.{}", lifeline(&trace.lifelines, change.part()), change.phrase(&[]))
                         };
@@ -187,15 +187,15 @@ impl Lines {
                 Item::Forever(round) if round.is_empty() => self.line("nothing more ever happens"),
                 Item::Forever(round) => {
                     self.line("for ever:");
-                    self.indented(|out| out.items(trace, outline, round));
+                    self.indented(|out| out.items(trace, synopsis, round));
                 }
             }
         }
     }
 
     /// A line for each part that acts, the first with the step's number.
-    fn moment(&mut self, trace: &Trace, outline: &Outline, position: usize) {
-        let moment = &outline.moments[position];
+    fn moment(&mut self, trace: &Trace, synopsis: &Synopsis, position: usize) {
+        let moment = &synopsis.moments[position];
         let step = &trace.steps[moment.step];
         let digits = trace.steps.len().ilog10() as usize + 1;
         let blank = " ".repeat(digits + 2);

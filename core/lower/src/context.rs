@@ -196,6 +196,7 @@ impl<'m> Lowering<'m> {
                 actor.lifeline = self.out.map.lifelines.len();
                 self.out.map.lifelines.push(self.part_name(part));
                 self.out.map.part_elements.push(self.element_of(part));
+                self.out.map.part_instances.push(part);
             }
             self.actors.insert(part, actor);
             self.declare_states(part);

@@ -9,6 +9,7 @@ mod builder;
 mod context;
 mod directory;
 mod environment;
+pub mod labels;
 mod lockstep;
 mod machine;
 mod messages;
@@ -24,6 +25,7 @@ use statewalk_model::{BlockId, BlockKind, Diagnostic, Expr, InstanceError, Insta
 use statewalk_syntax::{Path, Property};
 
 use context::{Facts, Lowering};
+pub use machine::{Chart, Kind as ChartVertexKind};
 pub use property::{Claim, LoweredProperty};
 pub use source_map::*;
 

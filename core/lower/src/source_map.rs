@@ -2,7 +2,7 @@
 //! A `part` is a position among the lifelines, where 0 is the environment.
 
 use statewalk_ir::{ChoiceId, Expr, NoteId, VarId};
-use statewalk_model::{ElementId, EnumerationId, TransitionId};
+use statewalk_model::{ElementId, EnumerationId, InstanceId, TransitionId};
 
 pub const ENVIRONMENT: usize = 0;
 
@@ -34,6 +34,8 @@ pub struct SourceMap {
     pub finished: Vec<(usize, Expr)>,
     /// Parts' elements by lifeline; the environment has the system's.
     pub part_elements: Vec<ElementId>,
+    /// The instances that have a lifeline, in its order.
+    pub part_instances: Vec<InstanceId>,
 }
 
 impl SourceMap {

@@ -11,6 +11,7 @@ mod instances;
 mod machine;
 mod place;
 mod script;
+mod sheet;
 mod structure;
 mod systems;
 mod wiring;
@@ -24,6 +25,7 @@ pub use la_arena::{Arena, ArenaMap, Idx};
 pub use machine::*;
 pub use place::*;
 pub use script::*;
+pub use sheet::*;
 pub use structure::*;
 pub use systems::*;
 pub use wiring::*;
@@ -55,6 +57,8 @@ pub struct Model {
     pub targets: Vec<BlockId>,
     /// The unit of a duration written without one, in microseconds, if a simulation configuration sets it.
     pub time_unit_micros: Option<i64>,
+    /// The state machine diagrams that the files hold.
+    pub sheets: Vec<Sheet>,
     /// What reading the files had to say.
     pub diagnostics: Vec<Diagnostic>,
 }

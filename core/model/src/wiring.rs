@@ -71,26 +71,36 @@ impl<'a> Wiring<'a> {
         wiring
     }
 
-    /// Ends with equally many instances are joined one to one, and others each to each.
-    fn connect(&mut self, owner: InstanceId, from: &ConnectorEnd, to: &ConnectorEnd) {
+    /// What a connector of `owner` joins: ends with equally many instances one to one, and others each to each.
+    pub fn pairs(
+        &self,
+        owner: InstanceId,
+        from: &ConnectorEnd,
+        to: &ConnectorEnd,
+    ) -> impl Iterator<Item = (Endpoint, Endpoint)> + use<> {
         let (sources, targets) = (self.endpoints(owner, from), self.endpoints(owner, to));
         let one_to_one = sources.len() == targets.len();
+        sources.into_iter().enumerate().flat_map(move |(position, source)| {
+            let joined = if one_to_one { &targets[position..=position] } else { &targets[..] };
+            joined.iter().map(|target| (source.clone(), target.clone())).collect::<Vec<_>>()
+        })
+    }
+
+    fn connect(&mut self, owner: InstanceId, from: &ConnectorEnd, to: &ConnectorEnd) {
         let side = |end: &Endpoint| if end.instance == owner { Side::Inner } else { Side::Outer };
-        for (position, source) in sources.iter().enumerate() {
-            for target in if one_to_one { &targets[position..=position] } else { &targets[..] } {
-                match (from.path.last(), to.path.last()) {
-                    (Some(&Feature::Attribute(left)), Some(&Feature::Attribute(right))) => {
-                        if source.ports.is_empty() && target.ports.is_empty() {
-                            let bound = (target.instance, self.attribute(target.instance, right));
-                            let value = (source.instance, self.attribute(source.instance, left));
-                            self.bindings.entry(value).or_default().push(bound);
-                        }
+        for (source, target) in self.pairs(owner, from, to) {
+            match (from.path.last(), to.path.last()) {
+                (Some(&Feature::Attribute(left)), Some(&Feature::Attribute(right))) => {
+                    if source.ports.is_empty() && target.ports.is_empty() {
+                        let bound = (target.instance, self.attribute(target.instance, right));
+                        let value = (source.instance, self.attribute(source.instance, left));
+                        self.bindings.entry(value).or_default().push(bound);
                     }
-                    (Some(Feature::Attribute(_)), _) | (_, Some(Feature::Attribute(_))) => {}
-                    _ => {
-                        let link = Link { to: target.clone(), side: side(target), owner };
-                        self.links.entry((source.clone(), side(source))).or_default().push(link);
-                    }
+                }
+                (Some(Feature::Attribute(_)), _) | (_, Some(Feature::Attribute(_))) => {}
+                _ => {
+                    let link = Link { to: target.clone(), side: side(&target), owner };
+                    self.links.entry((source.clone(), side(&source))).or_default().push(link);
                 }
             }
         }

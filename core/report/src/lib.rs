@@ -1,13 +1,20 @@
 //! The plain data that hosts exchange with the verifier, its wording, and its drawing as SVG.
 
 pub mod diagram;
+mod filter;
+mod highlights;
 pub mod outline;
 mod report;
 mod request;
 mod review;
+pub mod synopsis;
+pub mod table;
 mod trace;
 pub mod wording;
 
+pub use filter::Filter;
+pub use highlights::*;
+pub use outline::Outline;
 pub use report::*;
 pub use request::*;
 pub use review::*;

@@ -1,257 +1,293 @@
-//! A trace made short enough to read: idle steps merge into waits, and repetition is folded.
+//! A system as the engineer drew it: what a page lists, and what diagrams are made from.
+//!
+//! Lists are flat, and an owner comes before what it holds. A `usize` is a position in the list that its
+//! comment names.
 
-use std::collections::{BTreeMap, HashMap};
-use std::mem::{Discriminant, discriminant};
-use std::ops::Range;
+use std::collections::BTreeMap;
 
-use crate::wording::{counted, duration};
-use crate::{Trace, TraceEvent, TraceValue};
+use serde::{Deserialize, Serialize};
 
-/// The most items in a round. Inner folds count as one each.
-const LONGEST_ROUND: usize = 256;
-const DEEPEST_NESTING: usize = 3;
-
-/// A step in which something happens, with the idle steps before it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Moment {
-    pub step: usize,
-    pub idle_steps: usize,
-    /// Seconds since the moment before.
-    pub wait: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Item {
-    /// A position among the outline's moments.
-    Moment(usize),
-    /// The items of the first round.
-    Repeat(Fold, Vec<Item>),
-    /// The loop that ends a counterexample. Without items, nothing more ever happens.
-    Forever(Vec<Item>),
-}
-
-/// Rounds of `period` moments that differ in their values at most.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fold {
-    pub first: usize,
-    pub period: usize,
-    pub rounds: usize,
-}
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Outline {
-    pub moments: Vec<Moment>,
-    pub items: Vec<Item>,
+    /// The system itself, then its parts at any depth.
+    pub parts: Vec<Part>,
+    /// Those that any part uses, each once.
+    pub activities: Vec<Activity>,
+    /// The diagrams saved in the files that show any of the system's states.
+    pub sheets: Vec<Sheet>,
 }
 
-impl Moment {
-    /// The wait before the step, if there is one.
-    pub fn pause(&self) -> Option<String> {
-        if self.wait >= 0.5e-6 {
-            Some(format!("wait {}", duration(self.wait)))
-        } else {
-            (self.idle_steps > 0).then(|| counted(self.idle_steps as u64, "idle step"))
-        }
-    }
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Element {
+    /// Letters and digits, unique in the outline: each part, and each use of a submachine, has its own.
+    /// The same files and system always give the same keys. Traces, results and diagrams use them.
+    pub key: String,
+    /// May be empty.
+    pub name: String,
+    /// "state", "send signal action".
+    pub kind: String,
+    /// The id in the file, as in [`Diagnostic::element_id`](crate::Diagnostic::element_id).
+    pub id: String,
+    /// As in [`Finding::element`](crate::Finding::element).
+    pub qualified_name: String,
 }
 
-impl Fold {
-    pub fn moments(self) -> Range<usize> {
-        self.first..self.first + self.period * self.rounds
-    }
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Part {
+    pub element: Element,
+    /// The dotted path; for the system, its name.
+    pub path: String,
+    /// Its type, which shares its key. `None` if that is in a missing project.
+    pub block: Option<Element>,
+    /// Among the parts.
+    pub parent: Option<usize>,
+    /// Among a trace's lifelines.
+    pub lifeline: Option<usize>,
+    pub ports: Vec<Port>,
+    /// Those that its block owns.
+    pub connectors: Vec<Connector>,
+    pub values: Vec<Value>,
+    pub machine: Option<Machine>,
+    /// Among the outline's activities: its own behaviour, its machine's, its methods, and all that they call.
+    pub activities: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Port {
+    pub element: Element,
+    /// The signals that its type lets in and out.
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Connector {
+    pub element: Element,
+    pub ends: [End; 2],
+    pub is_binding: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct End {
+    /// Among the parts.
+    pub part: usize,
+    /// Among that part's ports. For a nested port, the outermost one.
+    pub port: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Value {
+    pub element: Element,
+    /// As properties and [`TraceStep::values`](crate::TraceStep::values) name it.
+    pub path: String,
+    #[serde(rename = "type")]
+    pub ty: ValueType,
+    /// As written.
+    pub default: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum ValueType {
+    Boolean,
+    Integer,
+    Real,
+    Text,
+    Enumeration { name: String, literals: Vec<String> },
+}
+
+/// With its submachines expanded, as it is checked. Empty regions are left out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Machine {
+    pub element: Element,
+    pub regions: Vec<Region>,
+    pub vertices: Vec<Vertex>,
+    pub transitions: Vec<Transition>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Region {
+    pub element: Element,
+    /// Among the vertices. `None` at the top of the machine.
+    pub state: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Vertex {
+    pub element: Element,
+    pub kind: VertexKind,
+    /// Among the regions. For a point on a state's border, that state's region.
+    pub region: usize,
+    /// Among the vertices: the state on whose border an entry or exit point lies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub border: Option<usize>,
+    /// Of a state or final state: as properties and [`TraceStep::states`](crate::TraceStep::states) name it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The name of the machine that a submachine state stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub submachine: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<Behavior>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub do_activity: Option<Behavior>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit: Option<Behavior>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub deferred: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invariant: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum VertexKind {
+    #[default]
+    State,
+    Final,
+    Initial,
+    Choice,
+    Junction,
+    Fork,
+    Join,
+    ShallowHistory,
+    DeepHistory,
+    EntryPoint,
+    ExitPoint,
+    Terminate,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Transition {
+    pub element: Element,
+    /// Among the vertices.
+    pub source: usize,
+    /// `None` if the file names none.
+    pub target: Option<usize>,
+    /// It neither leaves nor enters its state.
+    pub is_internal: bool,
+    /// `Start, Stop [battery > 80] / send`, or empty.
+    pub label: String,
+    pub effect: Option<Behavior>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Behavior {
+    /// The start of its script, or else its name.
+    pub text: String,
+    /// Among the outline's activities.
+    pub activity: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Activity {
+    pub element: Element,
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Node {
+    pub element: Element,
+    pub kind: NodeKind,
+    /// What it does, where its name may not say: a script, a signal, a value.
+    pub text: String,
+    /// `2 s..5 s`.
+    pub duration: Option<String>,
+    /// Among the outline's activities: the one that it calls.
+    pub activity: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum NodeKind {
+    Initial,
+    ActivityFinal,
+    FlowFinal,
+    /// Also a merge.
+    Decision,
+    /// Also a join.
+    Fork,
+    Parameter,
+    Send,
+    Accept,
+    Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Edge {
+    pub element: Element,
+    /// Among the nodes.
+    pub source: usize,
+    pub target: usize,
+    pub is_object_flow: bool,
+    /// `[guard]`, then the names of its pins.
+    pub label: String,
+}
+
+/// A saved diagram: its symbols, by the id of the element that each shows.
+pub type Sheet = BTreeMap<String, Symbol>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Symbol {
+    /// A shape's left, top, width and height; or a path's x and y in turn, in either direction.
+    pub geometry: Vec<i32>,
+    /// The left, top, width and height of a path's label.
+    pub label: Option<[i32; 4]>,
+}
+
+/// The key of the state at this position among all of the system's states.
+pub fn state_key(position: usize) -> String {
+    format!("s{position}")
+}
+
+/// The key of the transition at this position among all of the system's transitions.
+pub fn transition_key(position: usize) -> String {
+    format!("t{position}")
 }
 
 impl Outline {
-    /// The first and the last step are never folded, and no fold crosses the start of a loop.
-    pub fn new(trace: &Trace, fold_repetition: bool) -> Outline {
-        let moments = moments(trace);
-        let mut shapes = Shapes::default();
-        let mut outline = |range: Range<usize>| -> Vec<Item> {
-            let mut pieces: Vec<Piece> =
-                range.map(|position| shapes.piece(trace, &moments, position)).collect();
-            if fold_repetition {
-                pieces = shapes.fold(pieces);
-            }
-            pieces.into_iter().map(|piece| piece.item).collect()
-        };
-        let loop_start = trace.loop_start.map(|start| moments.partition_point(|moment| moment.step < start));
-        let mut items = outline(0..loop_start.unwrap_or(moments.len()));
-        items.extend(loop_start.map(|start| Item::Forever(outline(start..moments.len()))));
-        Outline { moments, items }
-    }
-
-    /// The moment that holds the step, or whose wait does.
-    pub fn moment_of(&self, step: usize) -> usize {
-        self.moments.partition_point(|moment| moment.step < step)
-    }
-
-    /// One `Change` for each value that a run of moments writes, from its first value to its last.
-    pub fn written(&self, trace: &Trace, moments: Range<usize>) -> Vec<TraceEvent> {
-        let mut changes = BTreeMap::new();
-        for event in self.moments[moments].iter().flat_map(|moment| &trace.steps[moment.step].events) {
-            if let TraceEvent::Change { part, name, from, to } = event {
-                changes.entry((*part, name)).or_insert((from, to)).1 = to;
-            }
-        }
-        let mut written = Vec::new();
-        for ((part, name), (from, to)) in changes {
-            written.push(TraceEvent::Change { part, name: name.clone(), from: from.clone(), to: to.clone() });
-        }
-        written
-    }
-}
-
-impl Trace {
-    /// Every value as it stands after the step.
-    pub fn values_at(&self, step: usize) -> BTreeMap<&str, &TraceValue> {
-        let mut values = BTreeMap::new();
-        for (name, value) in self.steps.iter().take(step + 1).flat_map(|step| &step.values) {
-            values.insert(name.as_str(), value);
-        }
-        values
-    }
-}
-
-fn moments(trace: &Trace) -> Vec<Moment> {
-    let mut moments: Vec<Moment> = Vec::new();
-    for (position, step) in trace.steps.iter().enumerate() {
-        let ends_stretch = position + 1 == trace.steps.len() || Some(position + 1) == trace.loop_start;
-        if position == 0 || ends_stretch || !step.events.is_empty() {
-            let before = moments.last().map_or(0, |moment| moment.step);
-            moments.push(Moment {
-                step: position,
-                idle_steps: (position - before).saturating_sub(1),
-                wait: step.time - trace.steps[before].time,
+    /// Owners come before what they hold. A part's block follows the part, with the same key.
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        let of_parts = self.parts.iter().flat_map(|part| {
+            let in_machine = part.machine.iter().flat_map(|machine| {
+                std::iter::once(&machine.element)
+                    .chain(machine.regions.iter().map(|each| &each.element))
+                    .chain(machine.vertices.iter().map(|each| &each.element))
+                    .chain(machine.transitions.iter().map(|each| &each.element))
             });
-        }
-    }
-    moments
-}
-
-/// An item with a number that it shares with exactly those items that look the same but for values.
-struct Piece {
-    item: Item,
-    shape: usize,
-    moments: Range<usize>,
-    depth: usize,
-}
-
-/// An event without its values.
-#[derive(PartialEq, Eq, Hash)]
-struct EventShape<'a>(Discriminant<TraceEvent>, usize, &'a str, usize);
-
-#[derive(PartialEq, Eq, Hash)]
-enum Shape<'a> {
-    /// The first or the last moment, which is like no other.
-    End(usize),
-    Moment {
-        wait_micros: i64,
-        idle_steps: usize,
-        events: Vec<EventShape<'a>>,
-    },
-    Repeat {
-        rounds: usize,
-        body: Vec<usize>,
-    },
-}
-
-#[derive(Default)]
-struct Shapes<'a>(HashMap<Shape<'a>, usize>);
-
-impl<'a> Shapes<'a> {
-    fn number(&mut self, shape: Shape<'a>) -> usize {
-        let next = self.0.len();
-        *self.0.entry(shape).or_insert(next)
-    }
-
-    fn piece(&mut self, trace: &'a Trace, moments: &[Moment], position: usize) -> Piece {
-        let moment = &moments[position];
-        let shape = if position == 0 || position + 1 == moments.len() {
-            Shape::End(position)
-        } else {
-            Shape::Moment {
-                wait_micros: (moment.wait * 1e6).round() as i64,
-                idle_steps: moment.idle_steps,
-                events: trace.steps[moment.step].events.iter().map(event_shape).collect(),
-            }
-        };
-        Piece {
-            item: Item::Moment(position),
-            shape: self.number(shape),
-            moments: position..position + 1,
-            depth: 0,
-        }
-    }
-
-    /// Short rounds first, and again while that helps, since a fold shortens the rounds around it.
-    fn fold(&mut self, mut pieces: Vec<Piece>) -> Vec<Piece> {
-        for _ in 0..DEEPEST_NESTING {
-            let before = pieces.len();
-            for period in 1..=LONGEST_ROUND.min(before / 2) {
-                let repeats = repeats(&pieces, period);
-                if !repeats.is_empty() {
-                    pieces = self.replace(pieces, period, &repeats);
-                }
-            }
-            if pieces.len() == before {
-                break;
-            }
-        }
-        pieces
-    }
-
-    fn replace(&mut self, pieces: Vec<Piece>, period: usize, repeats: &[(usize, usize)]) -> Vec<Piece> {
-        let (mut rest, mut taken, mut folded) = (pieces.into_iter(), 0, Vec::new());
-        for &(start, rounds) in repeats {
-            folded.extend(rest.by_ref().take(start - taken));
-            let round: Vec<Piece> = rest.by_ref().take(period).collect();
-            rest.by_ref().take(period * (rounds - 1)).for_each(drop);
-            taken = start + period * rounds;
-            let first = round[0].moments.start;
-            let fold = Fold { first, period: round[period - 1].moments.end - first, rounds };
-            folded.push(Piece {
-                shape: self.number(Shape::Repeat { rounds, body: round.iter().map(|p| p.shape).collect() }),
-                moments: fold.moments(),
-                depth: 1 + round.iter().map(|piece| piece.depth).max().unwrap_or(0),
-                item: Item::Repeat(fold, round.into_iter().map(|piece| piece.item).collect()),
-            });
-        }
-        folded.extend(rest);
-        folded
+            std::iter::once(&part.element)
+                .chain(&part.block)
+                .chain(part.ports.iter().map(|each| &each.element))
+                .chain(part.connectors.iter().map(|each| &each.element))
+                .chain(part.values.iter().map(|each| &each.element))
+                .chain(in_machine)
+        });
+        of_parts.chain(self.activities.iter().flat_map(|activity| {
+            std::iter::once(&activity.element)
+                .chain(activity.nodes.iter().map(|each| &each.element))
+                .chain(activity.edges.iter().map(|each| &each.element))
+        }))
     }
 }
 
-/// Where rounds of `period` pieces follow one another often enough to fold: the start, and how many.
-fn repeats(pieces: &[Piece], period: usize) -> Vec<(usize, usize)> {
-    let (mut found, mut start) = (Vec::new(), 0);
-    while start + 2 * period <= pieces.len() {
-        let alike = |(one, other): &(&Piece, &Piece)| one.shape == other.shape && one.depth < DEEPEST_NESTING;
-        let matching = pieces[start..].iter().zip(&pieces[start + period..]).take_while(alike).count();
-        let rounds = 1 + matching / period;
-        // Two short rounds are easier to read than a frame.
-        if rounds >= 3
-            || (rounds == 2 && pieces[start + period].moments.start - pieces[start].moments.start > 6)
-        {
-            found.push((start, rounds));
-            start += period * rounds;
-        } else {
-            start += matching + 1;
-        }
+impl Element {
+    /// The name, or for an element without one its kind in parentheses.
+    pub fn label(&self) -> String {
+        if self.name.is_empty() { format!("({})", self.kind) } else { self.name.clone() }
     }
-    found
-}
-
-fn event_shape(event: &TraceEvent) -> EventShape<'_> {
-    let (name, detail) = match event {
-        TraceEvent::Send { to, signal, .. } => (signal, *to),
-        TraceEvent::Receive { event, fate, .. } => (event, *fate as usize),
-        TraceEvent::Decision { guard, holds, .. } => (guard, usize::from(*holds)),
-        TraceEvent::Transition { label: name, .. }
-        | TraceEvent::Exit { state: name, .. }
-        | TraceEvent::Enter { state: name, .. }
-        | TraceEvent::Action { name, .. }
-        | TraceEvent::Change { name, .. }
-        | TraceEvent::Problem { message: name, .. } => (name, 0),
-    };
-    EventShape(discriminant(event), event.part(), name, detail)
 }

@@ -89,6 +89,9 @@ pub struct CheckResult {
     /// What a built-in check found.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<Finding>,
+    /// The outline's keys of the states that are proved unreachable, or of the transitions proved dead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -18,6 +18,9 @@ pub struct Trace {
     pub shortest: bool,
     /// The environment, then each part that has a behaviour or values, by dotted path.
     pub lifelines: Vec<String>,
+    /// The lifeline of each state and value that the steps name.
+    #[serde(default)]
+    pub owners: BTreeMap<String, usize>,
     /// The first is the initial state. Under `lockstep` each further one is a cycle.
     pub steps: Vec<TraceStep>,
     /// The steps from this one on repeat for ever. Equal to their count, nothing more ever happens.
@@ -36,6 +39,9 @@ pub struct TraceStep {
     pub events: Vec<TraceEvent>,
     /// Every state that is active after the step, outer ones first, as a property would name it.
     pub states: Vec<String>,
+    /// The keys of the active states in the outline.
+    #[serde(default)]
+    pub active: Vec<String>,
     /// The values that the step changed, by dotted path. The first step has them all.
     pub values: BTreeMap<String, TraceValue>,
 }
@@ -60,6 +66,9 @@ pub enum TraceEvent {
     Transition {
         part: usize,
         label: String,
+        /// Its key in the outline.
+        #[serde(default)]
+        key: String,
     },
     Exit {
         part: usize,

@@ -1,10 +1,11 @@
 use quick_xml::events::Event;
 use statewalk_report::diagram::{self, Band, Scene};
-use statewalk_report::outline::{Fold, Item, Outline};
+use statewalk_report::synopsis::{Fold, Item, Synopsis};
 use statewalk_report::*;
 
 fn trace(lifelines: usize, steps: Vec<(f64, Vec<TraceEvent>)>) -> Trace {
     Trace {
+        owners: Default::default(),
         version: TRACE_VERSION,
         shortest: true,
         lifelines: (0..lifelines).map(|part| format!("part{part}")).collect(),
@@ -81,7 +82,7 @@ fn idle_cycles_merge_and_rounds_fold_although_their_values_differ() {
     let trace = transmission();
     let fold = Fold { first: 1, period: 1, rounds: 19 };
     let expected = [Item::Moment(0), Item::Repeat(fold, vec![Item::Moment(1)]), Item::Moment(20)];
-    assert_eq!(Outline::new(&trace, true).items, expected);
+    assert_eq!(Synopsis::new(&trace, true).items, expected);
     let text = text_of(&diagram::svg(&trace));
     for line in ["repeated 19 times", "wait 2 ms", "Data(1)", "battery 100 → 81", "Data(20)", "battery is 79"]
     {
@@ -93,7 +94,7 @@ fn idle_cycles_merge_and_rounds_fold_although_their_values_differ() {
 #[test]
 fn rounds_with_different_waits_are_not_folded() {
     let steps = (0..9).map(|step| (f64::from(step * step), vec![enter(1, "On")])).collect();
-    assert_eq!(Outline::new(&trace(2, steps), true).items, (0..9).map(Item::Moment).collect::<Vec<_>>());
+    assert_eq!(Synopsis::new(&trace(2, steps), true).items, (0..9).map(Item::Moment).collect::<Vec<_>>());
 }
 
 #[test]

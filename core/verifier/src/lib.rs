@@ -7,6 +7,7 @@ mod check;
 mod diagnostics;
 mod export;
 mod inquiry;
+mod outline;
 mod project;
 mod simulation;
 mod subject;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use statewalk_engine::Host;
 use statewalk_lower::{Options, Reading, lower};
 use statewalk_model::{BlockId, Instances, Model, Systems};
-use statewalk_report::{Overview, Report, Request, Trace};
+use statewalk_report::{Outline, Overview, Report, Request, Trace};
 
 use crate::subject::Subject;
 use crate::{Check, ExportFormat, File, Refusal, diagnostics, export, simulation};
@@ -66,6 +66,11 @@ impl Project {
     pub fn simulate(&self, request: &Request, inputs: &str) -> Result<Trace, Refusal> {
         let script = simulation::Script::parse(inputs)?;
         simulation::run(&self.subject(request, &script.numbers())?, &script)
+    }
+
+    /// The chosen system's parts, machines and activities. The request's properties play no role.
+    pub fn outline(&self, request: &Request) -> Result<Outline, Refusal> {
+        crate::outline::of(&self.subject(&Request { properties: Vec::new(), ..request.clone() }, &[])?)
     }
 
     pub fn export(&self, request: &Request, format: ExportFormat) -> Result<String, Refusal> {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use statewalk_ir::{self as ir, Expr, Interpreter, Move, Replayed, State, Stmt, Stop, System, VarId};
 use statewalk_lower::{Claim, Fate, Format, LoweredProperty, Meaning, ValueEntry};
+use statewalk_report::outline::{state_key, transition_key};
 use statewalk_report::{self as report, TRACE_VERSION, Trace, TraceEvent, TraceStep, TraceValue};
 
 use crate::inquiry::Evidence;
@@ -24,6 +25,7 @@ pub fn of(subject: &Subject, evidence: &Evidence, conclusion: Vec<String>) -> Tr
     let interpreter = Interpreter::new(system);
     let unknown = unknown_values(system, evidence);
     let shown: Vec<&ValueEntry> = map.values.iter().filter(|entry| !unknown.contains(&entry.var)).collect();
+    let mut owners: FxHashSet<_> = shown.iter().map(|entry| (&entry.name, entry.part)).collect();
     let mut steps: Vec<TraceStep> = Vec::new();
     let mut before: Option<&State> = None;
     for (cycles, step) in (0..).zip(&evidence.steps) {
@@ -53,12 +55,16 @@ pub fn of(subject: &Subject, evidence: &Evidence, conclusion: Vec<String>) -> Tr
                 message: describe_stop(subject, stop, step),
             });
         }
-        let active = map.states.iter().filter(|state| interpreter.holds(&step.state, &state.active));
+        let active: Vec<usize> = (0..map.states.len())
+            .filter(|&state| interpreter.holds(&step.state, &map.states[state].active))
+            .collect();
+        owners.extend(active.iter().map(|&state| (&map.states[state].name, map.states[state].part)));
         let time = seconds(map.cycle_micros.map_or(step.time, |period| period.saturating_mul(cycles)));
         steps.push(TraceStep {
             time,
             events,
-            states: active.map(|state| state.name.clone()).collect(),
+            states: active.iter().map(|&state| map.states[state].name.clone()).collect(),
+            active: active.into_iter().map(state_key).collect(),
             values,
         });
         before = Some(&step.state);
@@ -67,6 +73,7 @@ pub fn of(subject: &Subject, evidence: &Evidence, conclusion: Vec<String>) -> Tr
         steps.push(TraceStep {
             time: seconds(evidence.run.duration()),
             states: last.states.clone(),
+            active: last.active.clone(),
             ..TraceStep::default()
         });
     }
@@ -76,6 +83,7 @@ pub fn of(subject: &Subject, evidence: &Evidence, conclusion: Vec<String>) -> Tr
         version: TRACE_VERSION,
         shortest: evidence.shortest,
         lifelines: map.lifelines.clone(),
+        owners: owners.into_iter().map(|(path, part)| (path.clone(), part)).collect(),
         steps,
         loop_start,
         conclusion,
@@ -151,6 +159,7 @@ pub fn event(subject: &Subject, meaning: &Meaning, values: &[ir::Value]) -> Opti
         Meaning::Transition(index) => TraceEvent::Transition {
             part: map.transitions[index].part,
             label: map.transitions[index].label.clone(),
+            key: transition_key(index),
         },
         Meaning::Enter(state) => TraceEvent::Enter { part: map.states[state].part, state: own_name(state) },
         Meaning::Exit(state) => TraceEvent::Exit { part: map.states[state].part, state: own_name(state) },

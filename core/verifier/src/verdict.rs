@@ -76,6 +76,7 @@ pub fn unreadable(subject: &Subject, name: &str, why: &str) -> CheckResult {
         value: None,
         trace: None,
         findings: Vec::new(),
+        keys: Vec::new(),
     }
 }
 

@@ -1,13 +1,12 @@
 //! The source map's entries for a part's states and transitions.
 
 use statewalk_ir::Expr;
-use statewalk_model::{Event, Guard, InstanceId, Trigger, VertexId, VertexKind};
+use statewalk_model::{Guard, InstanceId, Trigger, VertexId, VertexKind};
 
 use super::chart::Kind;
 use super::{Runner, TransitionIx, VertexIx};
 use crate::context::Lowering;
 use crate::directory::{Entry, Named};
-use crate::messages::awaited_message;
 use crate::script::{Mode, Scope, excerpt};
 use crate::{Meaning, StateEntry, TransitionEntry};
 
@@ -149,23 +148,10 @@ impl<'m> Lowering<'m> {
     }
 
     pub fn source_text(&self, source: &statewalk_model::Source<statewalk_model::Expr>) -> String {
-        match &source.parsed {
-            Ok(tree) if source.text.is_empty() => excerpt(&self.show(tree)),
-            _ => excerpt(&source.text),
-        }
+        crate::labels::source(self.model, source)
     }
 
     pub fn event_label(&self, trigger: &Trigger) -> String {
-        match &trigger.event {
-            Event::After(duration) => {
-                format!("after {}", excerpt(&duration.text).trim_start_matches("after").trim())
-            }
-            Event::At(time) => format!("at {}", excerpt(&time.text)),
-            Event::Change(condition) => format!("when {}", self.source_text(condition)),
-            Event::Timeout(timer) => self.model.label(self.model.timers[*timer].element),
-            Event::Cycle => "every cycle".to_owned(),
-            Event::AnyReceive => "all".to_owned(),
-            _ => awaited_message(trigger).map_or("no event".to_owned(), |message| self.message_name(message)),
-        }
+        crate::labels::event(self.model, trigger)
     }
 }

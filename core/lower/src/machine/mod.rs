@@ -8,7 +8,7 @@ mod path;
 mod selection;
 mod topology;
 
-pub use chart::{Chart, RegionIx, TransitionIx, VertexIx};
+pub use chart::{Chart, Kind, RegionIx, TransitionIx, VertexIx};
 use statewalk_ir::{Block, Domain, Expr, Storage, VarId};
 use statewalk_model::InstanceId;
 

@@ -246,29 +246,6 @@ impl Lowering<'_> {
 
     /// The expression as an engineer would write it.
     pub fn show(&self, tree: &model::Expr) -> String {
-        tree.clone().map_names(&mut |name| self.show_name(&name)).to_string()
-    }
-
-    fn show_name(&self, name: &Name) -> String {
-        let model = self.model;
-        let label = |element| statewalk_syntax::Path(vec![model.label(element)]).to_string();
-        match name {
-            Name::Written(path) => path.to_string(),
-            Name::Attribute(attribute) => label(model.attributes[*attribute].element),
-            Name::State(vertex) => label(model.vertices[*vertex].element),
-            Name::Literal(enumeration, index) => label(model.enumerations[*enumeration].literals[*index]),
-            Name::Local(number) => format!("local{number}"),
-            Name::Within(chain, inner) => {
-                let named = chain
-                    .iter()
-                    .map(|&part| model.parts[part].element)
-                    .filter(|&part| !model.name(part).is_empty());
-                named.map(label).chain([self.show_name(inner)]).collect::<Vec<_>>().join(".")
-            }
-            Name::Argument { signal, .. } | Name::Present { signal, .. } | Name::Send { signal, .. } => {
-                label(model.signals[*signal].element)
-            }
-            Name::Due(timer) | Name::SetTimer { timer, .. } => label(model.timers[*timer].element),
-        }
+        crate::labels::expression(self.model, tree)
     }
 }

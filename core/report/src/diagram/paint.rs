@@ -73,7 +73,7 @@ struct Painter<'a> {
 impl Painter<'_> {
     fn row(&mut self, row: &Row, chosen: Option<usize>) {
         let scene = self.scene;
-        let moment = &scene.outline.moments[row.moment + self.rounds.shift(row.moment)];
+        let moment = &scene.synopsis.moments[row.moment + self.rounds.shift(row.moment)];
         let step = &self.trace.steps[moment.step];
         let class = if chosen == Some(moment.step) { "step lit" } else { "step" };
         self.canvas.put(format_args!("<g class=\"{class}\" data-step=\"{}\">", moment.step));
@@ -171,7 +171,7 @@ impl Painter<'_> {
     fn totals(&mut self, frame: &Frame, left: f32, right: f32) {
         let Some(fold) = frame.fold else { return };
         let start = fold.first + self.rounds.shift_outside(fold);
-        let written = self.scene.outline.written(self.trace, start..start + fold.moments().len());
+        let written = self.scene.synopsis.written(self.trace, start..start + fold.moments().len());
         if !written.is_empty() {
             let title = format!("over all {} rounds", fold.rounds);
             self.canvas.line("divider", (left, frame.totals_top), (right, frame.totals_top));

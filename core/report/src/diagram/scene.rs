@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::marks::{Form, Label, Mark, marks, text_width};
-use crate::outline::{Fold, Item, Outline};
+use crate::synopsis::{Fold, Item, Synopsis};
 use crate::wording::duration;
 use crate::{Trace, TraceEvent};
 
@@ -20,7 +20,7 @@ const NARROWEST: f32 = 420.0;
 
 /// The layout of a trace. Its methods take the trace that it was made from.
 pub struct Scene {
-    pub(super) outline: Outline,
+    pub(super) synopsis: Synopsis,
     pub(super) lifelines: Vec<Lifeline>,
     /// From top to bottom, which is also the order of their moments.
     pub(super) rows: Vec<Row>,
@@ -89,12 +89,13 @@ impl Rounds {
 
 impl Scene {
     pub fn new(trace: &Trace, fold_repetition: bool) -> Scene {
-        let outline = Outline::new(trace, fold_repetition);
-        let mut layout = Layout::new(trace, &outline);
-        layout.stack(&outline.items, 0);
+        let synopsis = Synopsis::new(trace, fold_repetition);
+        let mut layout = Layout::new(trace, &synopsis);
+        layout.stack(&synopsis.items, 0);
         let Layout { rows, frames, columns, y, .. } = layout;
 
-        let times = outline.moments.iter().map(|moment| text_width(&duration(trace.steps[moment.step].time)));
+        let times =
+            synopsis.moments.iter().map(|moment| text_width(&duration(trace.steps[moment.step].time)));
         let gutter = text_width(&trace.steps.len().to_string()) + times.fold(0.0, f32::max) + 26.0;
         let (lifelines, right) = columns.place(&trace.lifelines, gutter + MARGIN);
         let width = (right + MARGIN).max(NARROWEST).ceil();
@@ -106,7 +107,7 @@ impl Scene {
         Scene {
             head_height: lifelines.iter().map(|line| line.name.height()).fold(0.0, f32::max) + 26.0,
             height: foot + if conclusion.is_empty() { 8.0 } else { conclusion_height + 48.0 },
-            outline,
+            synopsis,
             lifelines,
             rows,
             frames,
@@ -119,8 +120,8 @@ impl Scene {
 
     /// Where a step is drawn when it is the chosen one. An idle step is drawn as the wait that holds it.
     pub fn band_of(&self, step: usize) -> Option<Band> {
-        let position = self.outline.moment_of(step);
-        let moment = self.outline.moments.get(position)?;
+        let position = self.synopsis.moment_of(step);
+        let moment = self.synopsis.moments.get(position)?;
         let (_, in_first_rounds) = self.rounds_for(Some(step));
         let band = self.rows[self.rows.partition_point(|row| row.moment < in_first_rounds)].band;
         Some(if moment.step == step { band } else { Band { bottom: band.top + WAIT_HEIGHT, ..band } })
@@ -134,7 +135,7 @@ impl Scene {
     pub fn step_at(&self, y: f32, chosen: Option<usize>) -> Option<usize> {
         let row =
             self.rows.get(self.rows.partition_point(|row| row.band.bottom <= y)).or(self.rows.last())?;
-        Some(self.outline.moments[row.moment + self.rounds_for(chosen).0.shift(row.moment)].step)
+        Some(self.synopsis.moments[row.moment + self.rounds_for(chosen).0.shift(row.moment)].step)
     }
 
     pub(super) fn rows_in(&self, window: Band) -> &[Row] {
@@ -146,7 +147,7 @@ impl Scene {
     /// Also the moment of the first rounds that stands for the chosen step.
     pub(super) fn rounds_for(&self, chosen: Option<usize>) -> (Rounds, usize) {
         let Some(step) = chosen else { return (Rounds(Vec::new()), 0) };
-        let (mut rounds, mut moment) = (Vec::new(), self.outline.moment_of(step));
+        let (mut rounds, mut moment) = (Vec::new(), self.synopsis.moment_of(step));
         for fold in self.frames.iter().filter_map(|frame| frame.fold) {
             if fold.moments().contains(&moment) {
                 let round = (moment - fold.first) / fold.period;
@@ -160,7 +161,7 @@ impl Scene {
 
 struct Layout<'a> {
     trace: &'a Trace,
-    outline: &'a Outline,
+    synopsis: &'a Synopsis,
     rows: Vec<Row>,
     frames: Vec<Frame>,
     columns: Columns,
@@ -171,12 +172,12 @@ struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     /// Every round is measured, since any may be shown.
-    fn new(trace: &'a Trace, outline: &'a Outline) -> Self {
+    fn new(trace: &'a Trace, synopsis: &'a Synopsis) -> Self {
         let count = trace.lifelines.len();
         let mut columns = Columns { widths: vec![0.0; count], gaps: vec![0.0; count] };
         let measure = |step: usize| columns.make_room(&trace.steps[step].events, &trace.lifelines);
-        let heights = outline.moments.iter().map(|moment| moment.step).map(measure).collect();
-        Layout { trace, outline, rows: Vec::new(), frames: Vec::new(), columns, heights, y: 4.0 }
+        let heights = synopsis.moments.iter().map(|moment| moment.step).map(measure).collect();
+        Layout { trace, synopsis, rows: Vec::new(), frames: Vec::new(), columns, heights, y: 4.0 }
     }
 
     fn stack(&mut self, items: &[Item], depth: usize) {
@@ -190,7 +191,7 @@ impl<'a> Layout<'a> {
     }
 
     fn row(&mut self, moment: usize) {
-        let wait = if self.outline.moments[moment].pause().is_some() { WAIT_HEIGHT } else { 0.0 };
+        let wait = if self.synopsis.moments[moment].pause().is_some() { WAIT_HEIGHT } else { 0.0 };
         let top = self.y;
         self.y += wait + (self.heights[moment] + 2.0 * STEP_PADDING - 3.0).max(SHORTEST_STEP);
         self.rows.push(Row { moment, band: Band { top, bottom: self.y } });
@@ -211,7 +212,7 @@ impl<'a> Layout<'a> {
 
     /// The height of what all rounds together do to the values.
     fn totals(&mut self, moments: Range<usize>) -> f32 {
-        let written = self.outline.written(self.trace, moments);
+        let written = self.synopsis.written(self.trace, moments);
         match self.columns.make_room(&written, &self.trace.lifelines) {
             0.0 => 0.0,
             height => height + TOTALS_TITLE,

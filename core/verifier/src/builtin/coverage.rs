@@ -3,16 +3,17 @@
 use statewalk_ir::Goal;
 use statewalk_lower::{SourceMap, TransitionEntry};
 use statewalk_model::{ElementId, Event, Guard, Model};
-use statewalk_report::{CheckResult, Finding};
+use statewalk_report::outline::{state_key, transition_key};
+use statewalk_report::{CheckResult, DEAD_TRANSITIONS, Finding, UNREACHABLE_STATES};
 
 use super::Title;
 use crate::inquiry::Answer;
 use crate::subject::Subject;
 use crate::verdict::{Judge, count};
 
-const STATES: Title = Title("unreachable-states", "Every state is reachable", "Some run enters each state.");
+const STATES: Title = Title(UNREACHABLE_STATES, "Every state is reachable", "Some run enters each state.");
 const TRANSITIONS: Title =
-    Title("dead-transitions", "Every transition can fire", "Some run fires each transition.");
+    Title(DEAD_TRANSITIONS, "Every transition can fire", "Some run fires each transition.");
 
 pub fn goals(subject: &Subject) -> Vec<Goal> {
     let map = &subject.lowered.map;
@@ -55,7 +56,7 @@ pub fn conclude(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
         }
     };
     let analysis = Analysis { judge, model, map, possible };
-    vec![
+    let mut results = vec![
         judge.summarise(
             STATES,
             analysis.unreachable_states(),
@@ -68,7 +69,13 @@ pub fn conclude(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
             answer,
             analysis.possible.transitions == found.transitions,
         ),
-    ]
+    ];
+    let ruled_out = |possible: &[bool], key: fn(usize) -> String| {
+        (0..possible.len()).filter(|&each| !possible[each]).map(key).collect()
+    };
+    results[0].keys = ruled_out(&analysis.possible.states, state_key);
+    results[1].keys = ruled_out(&analysis.possible.transitions, transition_key);
+    results
 }
 
 fn has_no_event(model: &Model, entry: &TransitionEntry) -> bool {
