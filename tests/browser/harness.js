@@ -9,7 +9,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -74,9 +74,10 @@ export class Site {
     response.writeHead(200, { "content-type": TYPES[path.extname(name)] ?? "application/octet-stream" }).end(body);
   }
 
-  /** What all that was served comes to with gzip. */
+  /** What all that was served comes to under each compression that static hosts use. */
   compressedBytes() {
-    return [...this.served.values()].reduce((sum, body) => sum + gzipSync(body).length, 0);
+    const total = (compress) => [...this.served.values()].reduce((sum, body) => sum + compress(body).length, 0);
+    return { brotli: total(brotliCompressSync), gzip: total(gzipSync) };
   }
 
   /** A page of its own at an address within the site. `page.errors` collects its uncaught errors. */

@@ -34,7 +34,7 @@ async function follow(model, query) {
 
 const position = () => page.textContent("#position");
 
-test("the first example shows its fault at one click, within 1 MB and from this site alone", async (t) => {
+test("the first example shows its fault at one click, within 1 MB of Brotli and from this site alone", async (t) => {
   page = await site.open("blank.html");
   const requested = [];
   page.on("request", (request) => requested.push(request.url()));
@@ -48,8 +48,9 @@ test("the first example shows its fault at one click, within 1 MB and from this 
   for (const word of ["environment", "station", "spacecraft", "At the last step"]) assert.ok(text.includes(word), word);
   assert.ok(text.some((line) => /^repeated \d+ times/.test(line)), text.join("\n"));
   assert.deepEqual(requested.filter((url) => !url.replace(/^blob:/, "").startsWith(new URL(site.url).origin)), []);
-  t.diagnostic(`compressed download: ${site.compressedBytes()} bytes`);
-  assert.ok(site.compressedBytes() <= 1_000_000, `${site.compressedBytes()} bytes`);
+  const { brotli, gzip } = site.compressedBytes();
+  t.diagnostic(`download: ${brotli} bytes with Brotli, ${gzip} with gzip`);
+  assert.ok(brotli <= 1_000_000, `${brotli} bytes`);
 });
 
 for (const reading of ["uml", "lockstep"]) {

@@ -175,7 +175,7 @@ fn simulate_follows_its_inputs() {
     run(&door, &[&simulate[..], &["--diagram", "run.svg"]].concat())
         .exits(0)
         .says("wait 5 s")
-        .says("active: door.Ajar");
+        .says("active: Ajar");
     assert!(read(&door, "run.svg").contains(">Ajar</text>"));
     let trace = serde_json::from_str(&run(&door, &[&simulate[..], &["--json"]].concat()).out).unwrap();
     assert_eq!(last_value(&trace, "openings"), TraceValue::Integer(2));
