@@ -11,8 +11,11 @@ use la_arena::{Idx, RawIdx};
 use statewalk_ir::{ClockId, Expr, NoteId, Ranges, StepId, Stop, System};
 
 use crate::compile::{Frame, MOST_PATHS, MUTED, OUTGROWN, Register, Survey, Unit, initial_bits};
-use crate::layout::{Outgrowth, Planner, Repacker};
+use crate::layout::{Fit, Outgrowth, Planner, Repacker};
 use crate::{Ending, Host, Instance, Layout, Store};
+
+/// From this size on, the width of its states matters to a search.
+const MANY_STATES: u32 = 1 << 15;
 
 /// What a probe gives if it faults. No whole number has these bits, and negative zero is given as zero.
 pub const UNDEFINED: u64 = 1 << 63;
@@ -68,6 +71,7 @@ pub struct Kernel {
     survey: Survey,
     planner: Planner,
     layout: Layout,
+    is_tight: bool,
     frame: Frame,
     instance: Box<dyn Instance>,
     /// The bodies that the loaded sources have still to take: the start is 0, and the steps follow.
@@ -79,7 +83,7 @@ impl Kernel {
     pub fn new(system: Rc<System>, watch: Watch, host: Rc<dyn Host>) -> Result<Kernel, Ending> {
         let ranges = Ranges::of(&system);
         let (survey, planner) = (Survey::new(&system, &ranges, &watch), Planner::new(&system, &ranges));
-        let layout = planner.plan().map_err(Ending::Failed)?;
+        let layout = planner.plan(Fit::Generous).map_err(Ending::Failed)?;
         let (frame, instance) = build(&system, &watch, &survey, &layout, &*host)?;
         Ok(Kernel {
             system,
@@ -88,6 +92,7 @@ impl Kernel {
             survey,
             planner,
             layout,
+            is_tight: false,
             frame,
             instance,
             pending: 0..0,
@@ -207,7 +212,23 @@ impl Kernel {
             &self.layout,
             if value.is_nan() { Outgrowth::Length(var) } else { Outgrowth::Value(var, value) },
         );
-        let layout = self.planner.plan().map_err(Ending::Failed)?;
+        let fit = if store.len() < MANY_STATES { Fit::Generous } else { Fit::Growing };
+        let layout = self.planner.plan(fit).map_err(Ending::Failed)?;
+        self.adopt(layout, store, most_bytes)
+    }
+
+    /// Like [`Kernel::widen`], but to take back spare room once the store has grown large. It does
+    /// nothing unless that saves a word. Call it only when no sources are loaded.
+    pub fn tighten(&mut self, store: &mut Store, most_bytes: u64) -> Result<(), Ending> {
+        if store.len() < MANY_STATES || std::mem::replace(&mut self.is_tight, true) {
+            return Ok(());
+        }
+        self.planner.keep(&self.layout, store.iter());
+        let layout = self.planner.plan(Fit::Tight).map_err(Ending::Failed)?;
+        if layout.words() < self.layout.words() { self.adopt(layout, store, most_bytes) } else { Ok(()) }
+    }
+
+    fn adopt(&mut self, layout: Layout, store: &mut Store, most_bytes: u64) -> Result<(), Ending> {
         let (frame, mut instance) = build(&self.system, &self.watch, &self.survey, &layout, &*self.host)?;
         let stamps = &self.instance.words()[self.frame.stamps..][..self.survey.marks.len()];
         instance.words_mut()[frame.stamps..][..stamps.len()].copy_from_slice(stamps);

@@ -127,6 +127,8 @@ impl Reach {
             self.level_end = self.store.len();
             self.depth += 1;
         }
+        let most_bytes = self.store_budget(0);
+        self.kernel.tighten(&mut self.store, most_bytes)?;
         self.load(Some(first));
         Ok(())
     }

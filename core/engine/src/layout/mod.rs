@@ -8,7 +8,7 @@ mod repack;
 use la_arena::ArenaMap;
 use statewalk_ir::{Interpreter, Interval, MAX_INTEGER, Sort, State, Storage, System, Value, VarId};
 
-pub(crate) use plan::{Outgrowth, Planner};
+pub(crate) use plan::{Fit, Outgrowth, Planner};
 pub(crate) use repack::Repacker;
 
 #[derive(Clone, Debug)]

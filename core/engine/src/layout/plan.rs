@@ -10,10 +10,7 @@ use statewalk_ir::{Domain, Interval, Ranges, Sort, Storage, System, VarId};
 
 use super::{Bits, Code, Layout, Slot};
 
-/// States of up to this many words are kept tight. In wider ones a spare bit costs less than
-/// compiling again.
-const TIGHT_WORDS: usize = 2;
-const GENEROUS_SPARE: u32 = 3;
+const GENEROUS_SPARE: u32 = 4;
 const MOST_SPARE: u32 = 16;
 const MOST_WORDS: usize = 1 << 14;
 
@@ -21,6 +18,16 @@ const MOST_WORDS: usize = 1 << 14;
 pub(crate) enum Outgrowth {
     Length(VarId),
     Value(VarId, f64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fit {
+    /// Spare bits and places for every field. In a small search, wide states cost less than compiling again.
+    Generous,
+    /// As few words as will do.
+    Tight,
+    /// A word of slack, since a large store is slow to rewrite. States that fit 128 bits keep to them.
+    Growing,
 }
 
 pub(crate) struct Planner {
@@ -107,12 +114,12 @@ impl Planner {
         }
     }
 
-    pub fn plan(&self) -> Result<Layout, String> {
+    pub fn plan(&self, fit: Fit) -> Result<Layout, String> {
         let needs: Vec<&Need> = self.needs.values().collect();
-        let with_spare = |spare| needs.iter().map(|need| need.shape(spare, spare)).collect::<Vec<_>>();
-        let base = if pack(&with_spare(0)).0 > TIGHT_WORDS { GENEROUS_SPARE } else { 0 };
-        let mut shapes = with_spare(base);
+        let base = if fit == Fit::Generous { GENEROUS_SPARE } else { 0 };
+        let mut shapes: Vec<Shape> = needs.iter().map(|need| need.shape(base, base)).collect();
         let words = pack(&shapes).0;
+        let words = words + usize::from(fit == Fit::Growing && words != 2);
         if words > MOST_WORDS {
             return Err(format!("one state takes more than {} kB", MOST_WORDS / 128));
         }

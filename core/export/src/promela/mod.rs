@@ -62,6 +62,8 @@ struct Writer<'a> {
     temporaries: FxHashMap<VarId, String>,
     /// Gives those temporaries their initial values.
     prologue: Vec<String>,
+    /// The scratch variable of each type that closes gaps in queues.
+    gaps: FxHashMap<&'static str, String>,
     /// For the expressions of the current statement.
     checks: Vec<(String, Halt)>,
 }
@@ -73,7 +75,7 @@ pub fn promela(system: &System, goals: &[Goal]) -> Result<String, ExportError> {
     }
     let ranges = Ranges::of(system);
     let (state, clear) = declare_state(system, &ranges)?;
-    let (scratch, temporaries, prologue, checks) = Default::default();
+    let (scratch, temporaries, prologue, gaps, checks) = Default::default();
     let mut writer = Writer {
         system,
         goals,
@@ -84,6 +86,7 @@ pub fn promela(system: &System, goals: &[Goal]) -> Result<String, ExportError> {
         halts: false,
         temporaries,
         prologue,
+        gaps,
         checks,
     };
     let start = writer.transition(&Expr::TRUE, &system.start)?;
@@ -137,6 +140,7 @@ impl Writer<'_> {
     ) -> Result<(String, Vec<Code>), ExportError> {
         (self.hides, self.halts) = (hides, false);
         self.temporaries.clear();
+        self.gaps.clear();
         // A guard whose numbers are too large lets the step begin, to halt at once.
         let mut enabled = self.term(guard)?.text;
         let mut codes = Vec::new();

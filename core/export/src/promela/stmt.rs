@@ -7,7 +7,7 @@ use statewalk_ir::{Block, Expr, Goal, Interval, Stmt, Storage, Value, VarId};
 
 use super::exclusive::is_deterministic;
 use super::expr::literal;
-use super::storage::capacity;
+use super::storage::{capacity, whole_type};
 use super::{Halt, Writer};
 use crate::ExportError;
 
@@ -136,8 +136,8 @@ impl Writer<'_> {
             Stmt::Call(procedure) => out.extend(self.block(&self.system.procedures[*procedure].body)?),
             Stmt::Restart(_) => {}
             Stmt::Note(note, _) => out.extend(self.assertions(&Goal::Note(*note), "1")),
-            Stmt::Fault(_) => out.push(self.halt_if("1", Halt::Fault)),
-            Stmt::Unknown { .. } => out.push(self.halt_if("1", Halt::Open("meaning_unknown"))),
+            Stmt::Fault(_) => out.extend(self.halt(Halt::Fault)),
+            Stmt::Unknown { .. } => out.extend(self.halt(Halt::Open("meaning_unknown"))),
         }
         Ok(())
     }
@@ -160,6 +160,10 @@ impl Writer<'_> {
     }
 
     fn halt_if(&mut self, condition: &str, halt: Halt) -> Code {
+        options("if", vec![(condition.to_owned(), self.halt(halt)), otherwise(Vec::new())], true)
+    }
+
+    fn halt(&mut self, halt: Halt) -> Vec<Code> {
         self.halts = true;
         let mut body = match halt {
             Halt::Fault => Vec::new(),
@@ -167,7 +171,7 @@ impl Writer<'_> {
             Halt::Open(reason) => vec![format!("assert(halted || {reason} == 0)").into()],
         };
         body.push("halted = 1".to_owned().into());
-        options("if", vec![(condition.to_owned(), body), otherwise(Vec::new())], true)
+        body
     }
 
     fn select(&self, arms: Vec<(String, Vec<Code>)>, exclusive: bool, out: &mut Vec<Code>) {
@@ -193,8 +197,8 @@ impl Writer<'_> {
             _ => "0".to_owned(),
         };
         let append = format!("{name}[{name}_n] = {item};\n{name}_n++").into();
-        let full = self.halt_if("1", Halt::Open("queue_full"));
-        out.push(options("if", vec![(room, vec![append]), otherwise(vec![full])], true));
+        let full = self.halt(Halt::Open("queue_full"));
+        out.push(options("if", vec![(room, vec![append]), otherwise(full)], true));
         Ok(())
     }
 
@@ -203,7 +207,12 @@ impl Writer<'_> {
         if !self.ranges[queue].written {
             return Ok(());
         }
-        let gap = self.scratch.take(self.hides, self.ranges.of_expr(self.system, &Expr::Len(queue)));
+        let lengths = self.ranges.of_expr(self.system, &Expr::Len(queue));
+        let gap = self
+            .gaps
+            .entry(whole_type(lengths))
+            .or_insert_with(|| self.scratch.take(self.hides, lengths))
+            .clone();
         let shift = format!("{name}[{gap}] = {name}[{gap} + 1];\n{gap}++").into();
         let body = vec![
             format!("{gap} = {position};\n{name}_n--").into(),

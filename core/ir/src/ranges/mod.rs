@@ -13,11 +13,12 @@ use crate::{Expr, Footprints, ProcId, Sort, Stmt, Storage, System, UnaryOp, VarI
 use facts::Facts;
 pub use interval::Interval;
 
-/// Bounds that still move after this many rounds jump to the end of their domain.
-const PATIENT_ROUNDS: usize = 4;
-/// After this many rounds nothing is assumed of any variable that is written.
-const MOST_ROUNDS: usize = 40;
-const NARROWING_ROUNDS: usize = 3;
+/// A bound that moves more often than this jumps to the end of its domain.
+const PATIENCE: u32 = 4;
+/// How many statements each phase may visit. Then nothing is assumed of a variable that is written,
+/// or narrowing stops where it is.
+const WORK: usize = 100_000;
+const FEWEST_ROUNDS: usize = 12;
 /// Assigned intervals wider than this say nothing about which values are typical.
 const TYPICAL_SPAN: f64 = 65_535.0;
 
@@ -40,15 +41,21 @@ impl Ranges {
         for (procedure, _) in system.procedures.iter() {
             writes.insert(procedure, footprints.of(system, &[Stmt::Call(procedure)]).writes);
         }
-        let mut ranges = Ranges::initial(system);
+        let mut statements = 1;
+        system.for_each_stmt(|_| statements += 1);
+        let most_rounds = (WORK / statements).clamp(FEWEST_ROUNDS, 200);
+        let (mut ranges, mut moves) = (Ranges::initial(system), ArenaMap::default());
         for round in 0.. {
             let next = Round::run(system, &writes, &ranges);
-            if !ranges.absorb(system, &next, round) {
+            if !ranges.widen(system, &next, &mut moves, round >= most_rounds) {
                 break;
             }
         }
-        for _ in 0..NARROWING_ROUNDS {
-            ranges = Round::run(system, &writes, &ranges);
+        for _ in 0..most_rounds {
+            let narrower = Round::run(system, &writes, &ranges);
+            if narrower == std::mem::replace(&mut ranges, narrower.clone()) {
+                break;
+            }
         }
         ranges
     }
@@ -71,14 +78,21 @@ impl Ranges {
     }
 
     /// Returns whether anything grew.
-    fn absorb(&mut self, system: &System, next: &Ranges, round: usize) -> bool {
+    fn widen(
+        &mut self,
+        system: &System,
+        next: &Ranges,
+        moves: &mut ArenaMap<VarId, u32>,
+        give_up: bool,
+    ) -> bool {
         let mut grew = false;
         for (var, range) in self.0.iter_mut() {
             let (old, domain) = (range.values, Interval::of(system.vars[var].domain));
-            let mut new = old.hull(next[var].values);
-            if round >= MOST_ROUNDS && next[var].written {
+            let (mut new, moves) = (old.hull(next[var].values), moves.entry(var).or_default());
+            *moves += u32::from(new != old);
+            if give_up && next[var].written {
                 new = new.hull(domain);
-            } else if round >= PATIENT_ROUNDS {
+            } else if *moves > PATIENCE {
                 new.min = if new.min < old.min { domain.min } else { new.min };
                 new.max = if new.max > old.max { domain.max } else { new.max };
             }
