@@ -127,24 +127,20 @@ impl Planner {
         let mut spares = vec![[base; 2]; needs.len()];
         // Bounds the time spent on slack in systems with very many variables.
         let mut tries = 1_000_000 / (needs.len() * words).max(1);
-        for spare in base + 1..=MOST_SPARE {
-            for (index, need) in needs.iter().enumerate() {
-                for aspect in 0..2 {
-                    let mut wanted = spares[index];
-                    wanted[aspect] = spare;
-                    let (old, new) = (shapes[index], need.shape(wanted[0], wanted[1]));
-                    let total = bits + new.bits() - old.bits();
-                    if new == old || total > 64 * words as u64 || tries == 0 {
-                        continue;
-                    }
-                    tries -= 1;
-                    shapes[index] = new;
-                    if pack(&shapes).0 <= words {
-                        (bits, spares[index]) = (total, wanted);
-                    } else {
-                        shapes[index] = old;
-                    }
-                }
+        for (spare, index, aspect) in wishes(&needs, base) {
+            let mut wanted = spares[index];
+            wanted[aspect] = spare;
+            let (old, new) = (shapes[index], needs[index].shape(wanted[0], wanted[1]));
+            let total = bits + new.bits() - old.bits();
+            if new == old || total > 64 * words as u64 || tries == 0 {
+                continue;
+            }
+            tries -= 1;
+            shapes[index] = new;
+            if pack(&shapes).0 <= words {
+                (bits, spares[index]) = (total, wanted);
+            } else {
+                shapes[index] = old;
             }
         }
         let (words, places) = pack(&shapes);
@@ -206,6 +202,20 @@ impl Shape {
     fn bits(&self) -> u64 {
         self.pieces().iter().sum()
     }
+}
+
+/// Each amount of spare places (aspect 0) or bits (1) for each need that may grow, most deserving first.
+/// A queue that has been long is likelier to grow than one that never held two items.
+fn wishes(needs: &[&Need], base: u32) -> Vec<(u32, usize, usize)> {
+    let mut wishes = Vec::new();
+    for index in (0..needs.len()).filter(|index| needs[*index].shape(0, 0) != needs[*index].shape(1, 1)) {
+        wishes.extend((base + 1..=MOST_SPARE).flat_map(|spare| [(spare, index, 0), (spare, index, 1)]));
+    }
+    wishes.sort_by_key(|&(spare, index, aspect)| match needs[index].queue {
+        Some((length, _)) if aspect == 0 && length > 1 => spare,
+        _ => 4 * spare,
+    });
+    wishes
 }
 
 /// How many bits hold `0..=most`.

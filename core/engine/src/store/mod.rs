@@ -14,7 +14,9 @@ pub use rows::Rows;
 use table::Table;
 
 /// How many states have their slots touched together, so that their cache misses overlap.
-const GROUP: usize = 128;
+const GROUP: usize = 256;
+/// A WebAssembly memory grows by the store's size over this.
+const HEADROOM: u64 = 32;
 
 /// The budget is spent, or the allocator refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +37,8 @@ impl From<OutOfMemory> for Ending {
 pub struct Store {
     states: Rows<u64>,
     table: Table,
+    /// The size up to which the allocator has been made to take memory.
+    prepared: u64,
 }
 
 /// Calls a method whose const parameter is the width of a state, or zero for any other width.
@@ -53,7 +57,7 @@ macro_rules! with_width {
 impl Store {
     /// For states of `words` words, at least one.
     pub fn new(words: usize) -> Store {
-        Store { states: Rows::new(words), table: Table::default() }
+        Store { states: Rows::new(words), table: Table::default(), prepared: 0 }
     }
 
     pub fn words(&self) -> usize {
@@ -120,8 +124,16 @@ impl Store {
 
     fn reserve(&mut self, more: usize, most_bytes: u64) -> Result<(), OutOfMemory> {
         let slots = self.table.slots_for(self.states.len() + more);
-        if self.states.bytes_with(more) + 4 * slots > most_bytes {
+        let bytes = self.states.bytes_with(more) + 4 * slots;
+        if bytes > most_bytes {
             return Err(OutOfMemory);
+        }
+        if cfg!(target_arch = "wasm32") && bytes > self.prepared {
+            // V8 collects garbage whenever a memory grows. Taking a block and giving it back
+            // makes it grow once for many chunks.
+            self.prepared = (bytes + bytes / HEADROOM).min(most_bytes);
+            let block = (self.prepared - self.bytes()).min(1 << 30);
+            _ = black_box(&mut Vec::<u8>::new()).try_reserve_exact(block as usize);
         }
         self.states.reserve(more)?;
         if slots > self.table.slots() { self.index(slots) } else { Ok(()) }
@@ -161,7 +173,9 @@ impl Store {
         let mut hashes = [0; GROUP];
         let hashes = self.touch(states, words, &mut hashes);
         for (position, (state, &hash)) in states.chunks_exact(words).zip(hashes).enumerate() {
-            let equal = |known| self.states.get_as(known, words).iter().zip(state).all(|(a, b)| a == b);
+            let equal = |known| {
+                self.states.get_as(known, words).iter().zip(state).fold(0, |sum, (a, b)| sum | (a ^ b)) == 0
+            };
             match self.table.find(hash, equal) {
                 Ok(known) => each(offset + position, known, false),
                 Err(free) => {

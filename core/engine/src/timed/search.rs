@@ -67,7 +67,11 @@ impl ZoneSearch {
         let look_for = |cycles| Task::Cycles { cycles, next_look: FIRST_LOOK, search: None };
         let refuting = |formula: &Formula, cycles| {
             let automaton = Automaton::refuting(formula).map_err(Ending::Failed)?;
-            Ok::<_, Ending>((automaton.atoms.clone(), Monitor::Automaton(Box::new(automaton)), look_for(cycles)))
+            Ok::<_, Ending>((
+                automaton.atoms.clone(),
+                Monitor::Automaton(Box::new(automaton)),
+                look_for(cycles),
+            ))
         };
         let (mut conditions, mut notes, mut witnesses) = (Vec::new(), Vec::new(), 1);
         let (atoms, monitor, task): (Vec<Expr>, _, _) = match question {
