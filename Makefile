@@ -10,7 +10,7 @@ PORT ?= 8080
 WEB_CRATES := --package 'statewalk-web-*' --target wasm32-unknown-unknown
 NATIVE_CRATES := --workspace --exclude 'statewalk-web-*'
 
-.PHONY: serve site test test-native test-browser lint setup setup-tests
+.PHONY: serve site test test-native test-browser bench lint setup setup-tests
 .NOTPARALLEL:
 
 serve: setup
@@ -27,6 +27,10 @@ test-native: setup setup-tests
 
 test-browser: site setup-tests
 	node --test --test-concurrency=1 tests/browser/*.test.js
+
+# Times Spin beside the page's worker. Run it on a quiet machine.
+bench: site setup-tests
+	node tests/bench/spin.js
 
 lint: setup node_modules
 	cargo fmt --all --check

@@ -164,3 +164,30 @@ fn a_state_of_two_words_costs_at_most_32_bytes_just_after_the_table_has_grown() 
         "{statistics:?}"
     );
 }
+
+#[test]
+fn a_large_store_keeps_its_states_when_it_is_tightened_and_widened_again() {
+    let mut system = System::default();
+    for items in [[-1, 0, 1], [5, 6, 900_000]] {
+        let queue = declare(&mut system, Domain::Integer, Storage::Queue { limit: 64 }, Value::Int(0));
+        let short = Expr::binary(BinaryOp::Lt, Expr::Len(queue), Expr::int(3));
+        items
+            .into_iter()
+            .for_each(|item| step(&mut system, short.clone(), vec![Stmt::Push(queue, Expr::int(item))]));
+        step(&mut system, Expr::TRUE, vec![Stmt::Remove(queue, Expr::int(1))]);
+    }
+    (0..12).for_each(|_| _ = count(&mut system, 7, 7, 1));
+    // Its last value, a fraction, comes when nearly all states are stored.
+    let real = declare(&mut system, Domain::Real, Storage::State, Value::Real(50.0));
+    let last = Expr::binary(BinaryOp::Eq, real.into(), Expr::real(-8.0));
+    let next = Expr::binary(BinaryOp::Sub, real.into(), Expr::real(1.0));
+    let next = Expr::conditional(last, Expr::binary(BinaryOp::Div, next.clone(), Expr::real(1.09)), next);
+    step(
+        &mut system,
+        Expr::binary(BinaryOp::Le, Expr::real(-8.0), real.into()),
+        vec![Stmt::Assign(real, next)],
+    );
+    let search = search(&system, &[], AMPLE);
+    assert_eq!(search.statistics().states, 40 * 40 * 60);
+    assert_eq!(search.states().collect::<rustc_hash::FxHashSet<_>>().len(), 40 * 40 * 60);
+}
