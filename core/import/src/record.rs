@@ -25,7 +25,7 @@ pub fn empty_block(element: ElementId, kind: BlockKind) -> Block {
         operations: Vec::new(),
         flows: Vec::new(),
         behavior: None,
-        unknown: None,
+        missing_general: None, unknown: None,
     }
 }
 

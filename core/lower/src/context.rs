@@ -21,7 +21,7 @@ use crate::messages::{Arrival, Message};
 use crate::script::Decisions;
 use crate::uml::Events;
 use crate::values::{Cell, Slot, Ty};
-use crate::{LowerError, Lowered, LoweredProperty, Meaning, Options, Reading};
+use crate::{LowerError, Lowered,  Meaning, Options, Reading};
 
 /// What the layout of a pass depends on, but only lowering the behaviours reveals.
 #[derive(Default)]
@@ -29,7 +29,9 @@ pub struct Facts<'m> {
     pub types: FxHashMap<Slot, Ty>,
     /// Cells that may be given an unknown value. One that gets no other type is an integer.
     pub doubtful: Known<Slot>,
-    /// What parts send to each other.
+    /// Names that a part's scripts assign without declaring them.
+pub globals: Known<(InstanceId, String)>,
+/// What parts send to each other.
     pub sent: Known<Arrival>,
     /// The messages that each part has a trigger for, with the port that the trigger names.
     pub awaited: Known<(InstanceId, Message, Option<PortId>)>,
@@ -50,9 +52,9 @@ pub struct Facts<'m> {
 impl Facts<'_> {
     /// Whether anything was learnt since the last call.
     pub fn take_news(&mut self) -> bool {
-        // Where a send goes can depend on types, so what was learnt before they settled is void.
+        // Where a send goes, and what cannot be stored, can depend on types, so what was learnt before they settled is void.
         if std::mem::take(&mut self.has_new_types) {
-            self.sent = Known::default();
+            (self.sent, self.doubtful) = Default::default();
             self.news = true;
         }
         let news = [
@@ -60,7 +62,7 @@ impl Facts<'_> {
             &mut self.sent.news,
             &mut self.awaited.news,
             &mut self.constants.news,
-            &mut self.doubtful.news,
+            &mut self.doubtful.news, &mut self.globals.news,
             &mut self.observed.news,
             &mut self.read_anywhere.news,
         ];
@@ -101,7 +103,9 @@ pub struct Actor<'m> {
     pub behavior: Option<BehaviorId>,
     pub chart: Option<Rc<Chart<'m>>>,
     pub attributes: Vec<(AttributeId, Cell)>,
-    /// All that can reach it, from other parts and from the environment.
+    /// As in JavaScript, a name that is assigned but never declared lasts from script to script.
+pub globals: Vec<(String, Cell)>,
+/// All that can reach it, from other parts and from the environment.
     pub arrivals: Vec<Arrival>,
     /// Where its chart's transitions begin in the source map.
     pub first_transition: usize,
@@ -254,23 +258,18 @@ impl<'m> Lowering<'m> {
         vec![Stmt::Unknown { note, affects }]
     }
 
-    /// Stops every run at the start if the system holds a block of which part is not known.
+    /// What blocks that are not wholly known may do, from the start.
     pub fn unknown_blocks(&mut self) -> Block {
         let model = self.model;
-        let mut code = Block::new();
-        for part in self.instances.ids() {
-            let lineage = self.instances[part].block.map(|block| model.lineage(block)).unwrap_or_default();
-            for block in lineage.into_iter().map(|block| &model.blocks[block]) {
-                if let Some(reason) = &block.unknown {
-                    code.extend(self.unknown(part, block.element, reason, None));
-                }
-            }
+        let mut code = Block::new(); for part in self.instances.ids() { let lineage = self.instances[part].block.map(|block| model.lineage(block)).unwrap_or_default(); 
+let blocks = lineage.into_iter().map(|block| &model.blocks[block]);
+for block in blocks.clone() { if let Some(reason) = &block.unknown { code.extend(self.unknown(part, block.element, reason, None)); } }
+let inherited = blocks.into_iter().find_map(|block| block.missing_general.clone());
             let is_opaque = match self.actors[part].behavior.map(|behavior| &model.behaviors[behavior].body) {
                 Some(model::Body::Unknown(reason)) => Some(reason.clone()),
-                _ => self.instances[part]
-                    .block
-                    .is_none()
-                    .then(|| "its block is in a missing project".to_owned()),
+                Some(_) => None,
+None if self.instances[part].block.is_none() => Some("its block is in a missing project".to_owned()),
+None => inherited,
             };
             if let Some(reason) = is_opaque {
                 code.extend(self.unknown_behavior(part, self.element_of(part), &reason, false));
@@ -279,12 +278,12 @@ impl<'m> Lowering<'m> {
         code
     }
 
-    pub fn finish(mut self, properties: Vec<Result<LoweredProperty, String>>) -> Lowered {
+    pub fn finish(mut self) -> Lowered {
+let (properties, watches) = (Vec::new(), Vec::new());
         self.out.map.decisions = self.decisions.texts;
         Lowered {
             system: self.out.system,
-            map: self.out.map,
-            properties,
+            map: self.out.map, properties, watches,
             diagnostics: self.diagnostics.items,
         }
     }

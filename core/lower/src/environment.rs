@@ -30,8 +30,13 @@ impl Lowering<'_> {
             self.idle_inputs = all - inputs.len();
         }
         let signals: Vec<String> = inputs.iter().map(|input| self.message_name(input.message)).collect();
-        let full_names: Vec<String> =
-            inputs.iter().zip(&signals).map(|(input, signal)| format!("{}.{signal}", input.place)).collect();
+        let full_name = |(input, signal): (&Input, &String)| {
+let is_namesake = |(other, name): (&Input, &String)| other.message != input.message && other.place == input.place && name == signal;
+match inputs.iter().zip(&signals).any(is_namesake) {
+true => self.model.qualified_name(self.message_element(input.message)),
+false => format!("{}.{signal}", input.place),
+}};
+let full_names: Vec<String> = inputs.iter().zip(&signals).map(full_name).collect();
         let names: Vec<&String> = (0..inputs.len())
             .map(|index| match signals.iter().filter(|&other| *other == signals[index]).count() {
                 1 => &signals[index],

@@ -62,6 +62,8 @@ pub struct Options {
     pub set: Vec<(Path, Expr)>,
     /// Values to try first for an input that has too many to enumerate.
     pub samples: Vec<f64>,
+/// Expressions whose values are to be shown along a run.
+pub watches: Vec<Expr>,
 }
 
 impl Options {
@@ -74,7 +76,7 @@ impl Options {
             broadcast: false,
             cycle_micros: None,
             set: Vec::new(),
-            samples: Vec::new(),
+            samples: Vec::new(), watches: Vec::new(),
         }
     }
 }
@@ -88,7 +90,9 @@ pub struct Lowered {
     pub map: SourceMap,
     /// In the order given; for one that cannot be read, the reason.
     pub properties: Vec<Result<LoweredProperty, String>>,
-    pub diagnostics: Vec<Diagnostic>,
+    /// Likewise.
+pub watches: Vec<Result<(statewalk_ir::Expr, Format), String>>,
+pub diagnostics: Vec<Diagnostic>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -121,8 +125,9 @@ pub fn lower(
             Reading::Lockstep => pass.run_in_lockstep(),
         }
         let properties = properties.iter().map(|property| pass.property(property)).collect();
-        if !pass.facts.take_news() {
-            return input_error.map_or_else(|| Ok(pass.finish(properties)), Err);
+        let watches = options.watches.iter().map(|watch| pass.watch(watch)).collect();
+if !pass.facts.take_news() {
+            return input_error.map_or_else(|| Ok(Lowered { properties, watches, ..pass.finish() }), Err);
         }
         facts = pass.facts;
     }

@@ -212,8 +212,9 @@ impl<'m> Lowering<'m> {
             .ids()
             .filter(|&each| self.instances.ancestry(each).any(|outer| outer == part))
             .collect();
-        let attributes = inside.iter().flat_map(|&each| &self.actors[each].attributes);
-        let mut affects: Vec<VarId> = attributes.flat_map(|(_, cell)| cell.vars()).collect();
+        let attributes = inside.iter().flat_map(|&each| &self.actors[each].attributes).map(|(_, cell)| cell);
+let cells: Vec<Cell> = attributes.chain(self.actors[part].globals.iter().map(|(_, cell)| cell)).cloned().collect();
+let mut affects: Vec<VarId> = cells.iter().flat_map(Cell::vars).collect();
         let ports = self.wiring.ports(part);
         let receivers = ports.iter().flat_map(|port| self.wiring.sent_from(port).deliveries);
         let mut receivers = receivers.map(|delivery| delivery.to.instance);
@@ -221,7 +222,7 @@ impl<'m> Lowering<'m> {
         if sends_anywhere || is_wired || receivers.any(|each| self.actors[each].behavior.is_some()) {
             return self.unknown(part, element, reason, None);
         }
-        for (_, cell) in inside.iter().flat_map(|&each| &self.actors[each].attributes) {
+        for cell in cells {
             if matches!(cell.shape, Shape::Untyped) {
                 self.facts.doubtful.learn(cell.slot.clone());
             }

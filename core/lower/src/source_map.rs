@@ -28,7 +28,9 @@ pub struct SourceMap {
     pub pools: Vec<PoolEntry>,
     /// The model time that a lockstep cycle takes, if anything is timed.
     pub cycle_micros: Option<i64>,
-    /// Holds where nothing can ever happen again.
+    /// Whether any script or duration computes a number.
+pub has_arithmetic: bool,
+/// Holds where nothing can ever happen again.
     pub standstill: Option<Expr>,
     /// For each part with a behaviour, whether that has ended as it was meant to.
     pub finished: Vec<(usize, Expr)>,

@@ -88,7 +88,7 @@ impl<'a> Check<'a> {
     /// Whether `block` surely neither owns nor inherits the feature.
     pub fn lacks(&self, block: BlockId, feature: ElementId) -> bool {
         let lineage = self.model.lineage(block);
-        lineage.iter().all(|&each| self.model.blocks[each].unknown.is_none())
+        lineage.iter().all(|&each| self.model.blocks[each].is_wholly_known())
             && self.context(feature).is_some_and(|owner| !lineage.contains(&owner))
     }
 
@@ -150,7 +150,7 @@ impl<'a> Check<'a> {
             (Type::Signal(a), Type::Signal(b)) => !self.is_kind_of(a, b) && !self.is_kind_of(b, a),
             (Type::Block(a), Type::Block(b)) => {
                 let (of_a, of_b) = (model.lineage(a), model.lineage(b));
-                let is_known = |&each: &BlockId| model.blocks[each].unknown.is_none();
+                let is_known = |&each: &BlockId| model.blocks[each].is_wholly_known();
                 !of_a.contains(&b) && !of_b.contains(&a) && of_a.iter().chain(&of_b).all(is_known)
             }
             _ => one != other,

@@ -36,7 +36,8 @@ impl<'a> Reader<'a, '_> {
             let Some(id) = self.block_of(item) else { continue };
             let generals =
                 self.generals(item).into_iter().filter_map(|general| self.block_of(general)).collect();
-            let operations = self.members(item, "ownedOperation", |kind| kind == "Operation");
+            let missing_general = self.gap.take();
+let operations = self.members(item, "ownedOperation", |kind| kind == "Operation");
             let operations = operations.into_iter().map(|operation| self.operation(operation)).collect();
             let connectors = self.connectors(item);
             let behavior = item.link("classifierBehavior").or_else(|| {
@@ -51,7 +52,7 @@ impl<'a> Reader<'a, '_> {
             }
             let block = &mut self.model.blocks[id];
             (block.generals, block.operations, block.connectors) = (generals, operations, connectors);
-            block.behavior = behavior;
+            (block.behavior, block.missing_general) = (behavior, missing_general);
             block.unknown = block.unknown.take().or(self.gap.take());
             self.report_parametrics(item, id);
         }

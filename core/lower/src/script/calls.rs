@@ -299,7 +299,8 @@ impl Lowering<'_> {
     ) -> Result<Value, Problem> {
         let values: Vec<Value> =
             arguments.iter().map(|argument| self.value(scope, argument)).collect::<Result<_, _>>()?;
-        let mut values = values.into_iter();
+        self.out.map.has_arithmetic = true;
+let mut values = values.into_iter();
         let first = values.next().ok_or_else(|| wrong_count(function, "a number"))?;
         let (number, zero, ty) = self.numbers(first, Value::Null)?;
         let negated = |expr| Expr::binary(BinaryOp::Sub, zero.clone(), expr);

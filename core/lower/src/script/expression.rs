@@ -42,7 +42,7 @@ impl Lowering<'_> {
             Tree::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
                 let (left, right) = (self.value(scope, left)?, self.value(scope, right)?);
                 let test = left.clone().truth();
-                match (op, left.ty(), right.ty()) {
+                match (op, left.ty().or(Some(Ty::Bool)), right.ty().or(Some(Ty::Bool))) {
                     (BinaryOp::And, Some(Ty::Bool), Some(Ty::Bool)) => {
                         Ok(Value::boolean(Expr::all([test, right.truth()])))
                     }
@@ -147,7 +147,10 @@ impl Lowering<'_> {
     }
 
     pub fn select_value(&self, test: Expr, then: Value, otherwise: Value) -> Result<Value, Problem> {
-        let (then, otherwise, ty) = self.unify(then, otherwise)?;
+        if then.ty().or(otherwise.ty()).is_none() {
+return Ok(Value::Null);
+}
+let (then, otherwise, ty) = self.unify(then, otherwise)?;
         Ok(Value::Scalar(Expr::conditional(test, then, otherwise), ty))
     }
 
@@ -185,8 +188,8 @@ impl Lowering<'_> {
         left: Value,
         right: Value,
     ) -> Result<Value, Problem> {
-        let (left, right, ty) = self.numbers(left, right)?;
-        let plain = match op {
+        self.out.map.has_arithmetic = true;
+let (left, right, ty) = self.numbers(left, right)?; let plain = match op {
             BinaryOp::Add => Op::Add,
             BinaryOp::Subtract => Op::Sub,
             BinaryOp::Multiply => Op::Mul,

@@ -166,7 +166,8 @@ impl Lowering<'_> {
             self.learn_granule(micros as i64);
             return Ok(Expr::int(micros as i64));
         }
-        let mut micros = Expr::binary(BinaryOp::Mul, amount, scale);
+        self.out.map.has_arithmetic = true;
+let mut micros = Expr::binary(BinaryOp::Mul, amount, scale);
         if ty == Ty::Real {
             micros = Expr::unary(UnaryOp::Floor, Expr::binary(BinaryOp::Add, micros, Expr::real(0.5)));
         }

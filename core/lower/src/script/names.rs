@@ -148,7 +148,8 @@ impl Lowering<'_> {
             Some(cell) => Some(Resolved::Cell(cell.clone())),
             None => self.resolve_head(scope, first)?,
         };
-        let Some(mut resolved) = head else {
+        let global = self.actors[scope.part].globals.iter().find(|(name, _)| name == first);
+let Some(mut resolved) = head.or(global.map(|(_, cell)| Resolved::Cell(cell.clone()))) else {
             return self.literal_named(path, None).unwrap_or_else(|| match first {
                 "simtime" => Err(Problem::unknowable(SIMULATION_TIME)),
                 "null" | "undefined" => {

@@ -82,7 +82,7 @@ pub const SCRIPTS: &[Rule] = table! {
         "A script asks for a state that the part does not have."
         "Correct the name."
     Warning "undeclared-variable"
-        "A script assigns to a name that is no attribute, so the value is lost when it ends."
+        "A script assigns to a name that is no attribute, which makes a value that no property can name."
         "Add the attribute, or declare the variable with `var`."
     Warning "fraction-in-integer"
         "An Integer is given a Real or the result of a division, and keeps its fraction."

@@ -49,7 +49,7 @@ impl Check<'_> {
     /// The port's flows, if they are all known and there are any.
     pub fn declared_flows(&self, port: PortId) -> Option<Vec<(SignalId, Direction)>> {
         let lineage = self.model.lineage(self.model.ports[port].block?);
-        let is_known = lineage.iter().all(|&each| self.model.blocks[each].unknown.is_none());
+        let is_known = lineage.iter().all(|&each| self.model.blocks[each].is_wholly_known());
         Some(self.model.flows_of(port)).filter(|flows| is_known && !flows.is_empty())
     }
 

@@ -157,7 +157,11 @@ impl Analysis<'_> {
             .collect()
     }
 
-    /// Each cause claims the unreachable states that mending it would lead to.
+    fn has_other_causes(&self, part: usize) -> bool {
+self.frontier().any(|(_, entry)| entry.part == part && !has_no_event(self.model, entry))
+}
+
+/// Each cause claims the unreachable states that mending it would lead to.
     fn unreachable_states(&self) -> Vec<Finding> {
         let map = self.map;
         let mut explained =
@@ -264,8 +268,8 @@ impl Analysis<'_> {
                 ..self.judge.finding(map.part_elements[part], message, None)
             }
         };
-        for (part, transitions) in self.eventless() {
-            transitions.iter().for_each(|&index| is_reported[index] = true);
+        let eventless = self.eventless();
+for (part, transitions) in eventless.clone() { transitions.iter().for_each(|&index| is_reported[index] = true);
             findings.push(fold(part, transitions, "the trigger names no signal"));
         }
         for (index, entry) in self.frontier() {
@@ -278,7 +282,14 @@ impl Analysis<'_> {
             let rest: Vec<usize> = (0..map.transitions.len())
                 .filter(|&index| !is_reported[index] && map.transitions[index].part == part)
                 .collect();
-            findings.extend((!rest.is_empty()).then(|| fold(part, rest, "the source is unreachable")));
+            match eventless.iter().position(|(owner, _)| *owner == part).filter(|_| !self.has_other_causes(part)) {
+_ if rest.is_empty() => {}
+Some(cause) => {
+findings[cause].message += &format!(" Nor can {}, whose sources are unreachable.", count(rest.len(), "other"));
+findings[cause].consequences.extend(rest.into_iter().map(label));
+}
+None => findings.push(fold(part, rest, "the source is unreachable")),
+}
         }
         findings
     }

@@ -44,6 +44,11 @@ fn last(evidence: &Evidence) -> &statewalk_ir::Replayed {
     evidence.steps.last().expect("a run has a start")
 }
 
+/// Whether what the model's text rules out is ruled out, even where the search was cut short.
+fn is_all_known(answer: &Answer) -> bool {
+!matches!(answer.doubt, Some(Doubt::Open(Stop::Unknown(_), _)))
+}
+
 pub fn deadlock_goals(subject: &Subject) -> Vec<Goal> {
     let map = &subject.lowered.map;
     let all_finished = Expr::all(map.finished.iter().map(|(_, finished)| finished.clone()));
@@ -153,7 +158,7 @@ pub fn selection(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
             _ => {}
         }
     }
-    let has_none = |wanted| notes_of(subject, wanted).next().is_none();
+    let has_none = |wanted| is_all_known(answer) && notes_of(subject, wanted).next().is_none();
     let mut region_order = judge.summarise(
         REGION_ORDER,
         races,
@@ -286,7 +291,8 @@ pub fn arithmetic(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
             format!("A run ends because {}.", trace::describe_stop(judge.subject, step.stop?, step));
         Some(judge.finding(trace::last_place(judge.subject, step).1, message, Some(evidence)))
     });
-    vec![judge.summarise(ARITHMETIC, finding.into_iter().collect(), answer, false)]
+    let cannot_fault = is_all_known(answer) && !judge.subject.lowered.map.has_arithmetic;
+vec![judge.summarise(ARITHMETIC, finding.into_iter().collect(), answer, cannot_fault)]
 }
 
 pub fn time_lock(judge: Judge, answer: &Answer) -> Vec<CheckResult> {

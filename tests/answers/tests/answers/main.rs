@@ -2,4 +2,6 @@
 
 mod cases;
 mod gamma;
+mod projects;
+mod suites;
 mod support;
