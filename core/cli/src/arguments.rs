@@ -60,6 +60,9 @@ pub enum Command {
         /// One on each line: a signal, `wait 2 s` or `guard = true`. `-` is standard input
         #[arg(long, value_name = "FILE")]
         inputs: Option<PathBuf>,
+        /// Replay a saved trace instead, and say at which step the model departs from it
+        #[arg(long, value_name = "TRACE.json", conflicts_with = "inputs")]
+        trace: Option<PathBuf>,
         /// Print the trace as JSON
         #[arg(long)]
         json: bool,
@@ -112,9 +115,12 @@ pub struct Reading {
     /// How many inputs may come before the system is at rest again [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     inputs_pending: Option<u32>,
-    /// Keep only this of the environment's inputs. May be repeated
+    /// Let the environment send this signal, and only those so named. May be repeated
     #[arg(long, value_name = "NAME")]
     input: Vec<String>,
+    /// The whole numbers that an input's argument may be, such as Set.level=0..10. May be repeated
+    #[arg(long, value_name = "SIGNAL.ARGUMENT=MIN..MAX")]
+    range: Vec<String>,
     /// The environment sends nothing
     #[arg(long, conflicts_with = "input")]
     no_inputs: bool,
@@ -152,6 +158,12 @@ pub struct Search {
     /// For the stored states, such as 500MB or 16GB [default: three quarters of the free memory]
     #[arg(long, value_name = "SIZE", value_parser = megabytes)]
     memory_limit: Option<u32>,
+    /// Begin where this saved trace ends
+    #[arg(long, value_name = "TRACE.json")]
+    from: Option<PathBuf>,
+    /// Write traces that cover every state and transition into this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub tests: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -179,6 +191,7 @@ impl Reading {
             regions_in_order: self.regions == Regions::InOrder,
             inputs_pending: self.inputs_pending,
             inputs: (self.no_inputs || !self.input.is_empty()).then_some(self.input),
+            ranges: self.range,
             broadcast: self.broadcast,
             cycle: self.cycle,
             ..Request::default()
@@ -187,8 +200,10 @@ impl Reading {
 }
 
 impl Search {
-    pub fn apply(self, request: Request) -> Request {
-        Request {
+    pub fn apply(self, request: Request) -> Result<Request, Refused> {
+        Ok(Request {
+            from: self.from.as_deref().map(files::read_trace).transpose()?,
+            generate_tests: self.tests.is_some(),
             properties: self.properties,
             engine: match self.engine {
                 EngineName::Auto => Engine::Auto,
@@ -199,7 +214,7 @@ impl Search {
             time_limit_seconds: self.time_limit,
             memory_limit_megabytes: Some(self.memory_limit.unwrap_or_else(default_megabytes)),
             ..request
-        }
+        })
     }
 }
 
@@ -250,14 +265,14 @@ mod tests {
         else {
             unreachable!()
         };
-        search.apply(review.apply(reading.request(&model)).unwrap())
+        search.apply(review.apply(reading.request(&model)).unwrap()).unwrap()
     }
 
     #[test]
     fn every_field_of_a_request_has_a_flag() {
         let flags = "--system A::B -p one -p two --semantics lockstep --engine explicit --set x=1 --no-reduce \
                      --regions in-order --inputs-pending 2 --input Go --broadcast --cycle 2ms --digitise \
-                     --time-limit 2min --memory-limit 1.5GB --subset";
+                     --time-limit 2min --memory-limit 1.5GB --subset --range Go.n=0..3 --tests out";
         let expected = Request {
             system: Some("A::B".into()),
             properties: vec!["one".into(), "two".into()],
@@ -275,6 +290,9 @@ mod tests {
             memory_limit_megabytes: Some(1536),
             subset: true,
             accepted: Vec::new(),
+            ranges: vec!["Go.n=0..3".into()],
+            from: None,
+            generate_tests: true,
         };
         assert_eq!(request(flags), expected);
     }

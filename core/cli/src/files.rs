@@ -70,3 +70,20 @@ pub fn write(path: &Path, text: &str) -> Result<(), Refused> {
 fn cannot(verb: &str, path: &Path) -> impl Fn(io::Error) -> String {
     move |error| format!("cannot {verb} {}: {error}", path.display())
 }
+
+pub fn read_trace(path: &Path) -> Result<statewalk_report::Trace, Refused> {
+    Ok(serde_json::from_str(&read_text(path)?)
+        .map_err(|error| format!("{} is not a saved trace: {error}", path.display()))?)
+}
+
+pub fn write_tests(folder: &Path, tests: &[statewalk_report::GeneratedTest]) -> Result<(), Refused> {
+    std::fs::create_dir_all(folder).map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
+    for (number, test) in (1..).zip(tests) {
+        let trace = statewalk_report::Trace {
+            conclusion: test.covers.iter().map(|each| format!("covers {each}")).collect(),
+            ..test.trace.clone()
+        };
+        write(&folder.join(format!("test-{number:03}.json")), &serde_json::to_string_pretty(&trace)?)?;
+    }
+    Ok(())
+}

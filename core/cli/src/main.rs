@@ -13,7 +13,7 @@ use clap::Parser;
 use serde::Serialize;
 use statewalk::WasmtimeHost;
 use statewalk_report::wording::{counted, printable};
-use statewalk_report::{Report, Request, Trace, Verdict, diagram};
+use statewalk_report::{Departure, Replay, Report, Request, Trace, Verdict, diagram};
 use statewalk_verifier::{Check, Project};
 
 use arguments::{Arguments, Command, Model};
@@ -39,9 +39,11 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<Verdict, Refused> {
     match command {
         Command::Check { model, reading, search, review, json, diagram } => {
-            let request = search.apply(review.apply(reading.request(&model))?);
+            let tests = search.tests.clone();
+            let request = search.apply(review.apply(reading.request(&model))?)?;
             let report = finish(load(&model)?.check(&request, Rc::new(WasmtimeHost::default()))?);
             print(&if json { pretty(&report)? } else { text::report(&report) })?;
+            tests.map(|folder| files::write_tests(&folder, &report.tests)).transpose()?;
             if let Some(path) = diagram {
                 match telling_trace(&report) {
                     Some(trace) => files::write(&path, &diagram::svg(trace))?,
@@ -55,12 +57,18 @@ fn run(command: Command) -> Result<Verdict, Refused> {
             print(&if json { pretty(&report)? } else { text::report(&report) })?;
             Ok(report.verdict())
         }
-        Command::Simulate { model, reading, inputs, json, diagram } => {
+        Command::Simulate { model, reading, inputs, trace, json, diagram } => {
             let inputs = inputs.as_deref().map(files::read_text).transpose()?.unwrap_or_default();
-            let trace = load(&model)?.simulate(&reading.request(&model), &inputs)?;
+            let (project, request) = (load(&model)?, reading.request(&model));
+            let Replay { trace, departure } = match trace {
+                Some(saved) => project.replay(&request, &files::read_trace(&saved)?)?,
+                None => Replay { trace: project.simulate(&request, &inputs)?, departure: None },
+            };
             print(&if json { pretty(&trace)? } else { text::simulation(&trace) })?;
             diagram.map(|path| files::write(&path, &diagram::svg(&trace))).transpose()?;
-            Ok(Verdict::Holds)
+            let Some(Departure { step, reason }) = departure else { return Ok(Verdict::Holds) };
+            remark(&format!("The model departs from the trace at step {step}. {}\n", printable(&reason)));
+            Ok(Verdict::Violated)
         }
         Command::Export { model, reading, properties, no_reduce, to } => {
             let request = Request { properties, no_reduce, ..reading.request(&model) };

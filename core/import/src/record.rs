@@ -25,7 +25,8 @@ pub fn empty_block(element: ElementId, kind: BlockKind) -> Block {
         operations: Vec::new(),
         flows: Vec::new(),
         behavior: None,
-        missing_general: None, unknown: None,
+        missing_general: None,
+        unknown: None,
     }
 }
 

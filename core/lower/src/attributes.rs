@@ -32,11 +32,12 @@ impl<'m> Lowering<'m> {
             }
         }
         for (part, name) in self.facts.globals.items.clone() {
-let slot = Slot::Local(part, self.element_of(part), name.clone());
-let cell = self.cell(slot, Type::Unspecified, Storage::State, &self.path_in(part, &name).to_string());
-self.actors[part].globals.push((name, cell));
-}
-let mut overrides = Vec::new();
+            let slot = Slot::Local(part, self.element_of(part), name.clone());
+            let cell =
+                self.cell(slot, Type::Unspecified, Storage::State, &self.path_in(part, &name).to_string());
+            self.actors[part].globals.push((name, cell));
+        }
+        let mut overrides = Vec::new();
         for (path, value) in &self.options.set {
             let is_value = |entry: &Entry| matches!(entry.named, Named::Value(_));
             match self.directory.find(&path.0, &is_value) {

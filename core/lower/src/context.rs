@@ -21,7 +21,7 @@ use crate::messages::{Arrival, Message};
 use crate::script::Decisions;
 use crate::uml::Events;
 use crate::values::{Cell, Slot, Ty};
-use crate::{LowerError, Lowered,  Meaning, Options, Reading};
+use crate::{LowerError, Lowered, Meaning, Options, Reading};
 
 /// What the layout of a pass depends on, but only lowering the behaviours reveals.
 #[derive(Default)]
@@ -30,8 +30,8 @@ pub struct Facts<'m> {
     /// Cells that may be given an unknown value. One that gets no other type is an integer.
     pub doubtful: Known<Slot>,
     /// Names that a part's scripts assign without declaring them.
-pub globals: Known<(InstanceId, String)>,
-/// What parts send to each other.
+    pub globals: Known<(InstanceId, String)>,
+    /// What parts send to each other.
     pub sent: Known<Arrival>,
     /// The messages that each part has a trigger for, with the port that the trigger names.
     pub awaited: Known<(InstanceId, Message, Option<PortId>)>,
@@ -62,7 +62,8 @@ impl Facts<'_> {
             &mut self.sent.news,
             &mut self.awaited.news,
             &mut self.constants.news,
-            &mut self.doubtful.news, &mut self.globals.news,
+            &mut self.doubtful.news,
+            &mut self.globals.news,
             &mut self.observed.news,
             &mut self.read_anywhere.news,
         ];
@@ -104,8 +105,8 @@ pub struct Actor<'m> {
     pub chart: Option<Rc<Chart<'m>>>,
     pub attributes: Vec<(AttributeId, Cell)>,
     /// As in JavaScript, a name that is assigned but never declared lasts from script to script.
-pub globals: Vec<(String, Cell)>,
-/// All that can reach it, from other parts and from the environment.
+    pub globals: Vec<(String, Cell)>,
+    /// All that can reach it, from other parts and from the environment.
     pub arrivals: Vec<Arrival>,
     /// Where its chart's transitions begin in the source map.
     pub first_transition: usize,
@@ -261,15 +262,23 @@ impl<'m> Lowering<'m> {
     /// What blocks that are not wholly known may do, from the start.
     pub fn unknown_blocks(&mut self) -> Block {
         let model = self.model;
-        let mut code = Block::new(); for part in self.instances.ids() { let lineage = self.instances[part].block.map(|block| model.lineage(block)).unwrap_or_default(); 
-let blocks = lineage.into_iter().map(|block| &model.blocks[block]);
-for block in blocks.clone() { if let Some(reason) = &block.unknown { code.extend(self.unknown(part, block.element, reason, None)); } }
-let inherited = blocks.into_iter().find_map(|block| block.missing_general.clone());
+        let mut code = Block::new();
+        for part in self.instances.ids() {
+            let lineage = self.instances[part].block.map(|block| model.lineage(block)).unwrap_or_default();
+            let blocks = lineage.into_iter().map(|block| &model.blocks[block]);
+            for block in blocks.clone() {
+                if let Some(reason) = &block.unknown {
+                    code.extend(self.unknown(part, block.element, reason, None));
+                }
+            }
+            let inherited = blocks.into_iter().find_map(|block| block.missing_general.clone());
             let is_opaque = match self.actors[part].behavior.map(|behavior| &model.behaviors[behavior].body) {
                 Some(model::Body::Unknown(reason)) => Some(reason.clone()),
                 Some(_) => None,
-None if self.instances[part].block.is_none() => Some("its block is in a missing project".to_owned()),
-None => inherited,
+                None if self.instances[part].block.is_none() => {
+                    Some("its block is in a missing project".to_owned())
+                }
+                None => inherited,
             };
             if let Some(reason) = is_opaque {
                 code.extend(self.unknown_behavior(part, self.element_of(part), &reason, false));
@@ -279,11 +288,13 @@ None => inherited,
     }
 
     pub fn finish(mut self) -> Lowered {
-let (properties, watches) = (Vec::new(), Vec::new());
+        let (properties, watches) = (Vec::new(), Vec::new());
         self.out.map.decisions = self.decisions.texts;
         Lowered {
             system: self.out.system,
-            map: self.out.map, properties, watches,
+            map: self.out.map,
+            properties,
+            watches,
             diagnostics: self.diagnostics.items,
         }
     }

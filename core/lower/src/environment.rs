@@ -1,10 +1,11 @@
 //! The inputs that the environment may send.
 
-use statewalk_ir::{Block, Stmt, Storage};
+use statewalk_ir::{Block, Domain, Stmt, Storage};
 use statewalk_model::{Direction, Endpoint, InstanceId, PortId};
 
 use crate::context::Lowering;
 use crate::messages::{Arrival, Message, Origin};
+use crate::values::{Ty, to_real};
 use crate::{ENVIRONMENT, InputEntry, LowerError, Reading, rules};
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,11 @@ impl Lowering<'_> {
         let root = self.instances[self.instances.root].block;
         if root.is_some_and(|root| Reading::default_for(self.model, root) == Reading::Uml) {
             self.add_unsent_signals(&mut inputs);
+            let mut awaited: Vec<String> =
+                self.facts.awaited.items.iter().map(|&(_, message, _)| self.message_name(message)).collect();
+            awaited.sort();
+            awaited.dedup();
+            self.out.map.other_signals = awaited;
         }
         if self.is_lockstep() {
             let all = inputs.len();
@@ -31,12 +37,15 @@ impl Lowering<'_> {
         }
         let signals: Vec<String> = inputs.iter().map(|input| self.message_name(input.message)).collect();
         let full_name = |(input, signal): (&Input, &String)| {
-let is_namesake = |(other, name): (&Input, &String)| other.message != input.message && other.place == input.place && name == signal;
-match inputs.iter().zip(&signals).any(is_namesake) {
-true => self.model.qualified_name(self.message_element(input.message)),
-false => format!("{}.{signal}", input.place),
-}};
-let full_names: Vec<String> = inputs.iter().zip(&signals).map(full_name).collect();
+            let is_namesake = |(other, name): (&Input, &String)| {
+                other.message != input.message && other.place == input.place && name == signal
+            };
+            match inputs.iter().zip(&signals).any(is_namesake) {
+                true => self.model.qualified_name(self.message_element(input.message)),
+                false => format!("{}.{signal}", input.place),
+            }
+        };
+        let full_names: Vec<String> = inputs.iter().zip(&signals).map(full_name).collect();
         let names: Vec<&String> = (0..inputs.len())
             .map(|index| match signals.iter().filter(|&other| *other == signals[index]).count() {
                 1 => &signals[index],
@@ -57,6 +66,8 @@ let full_names: Vec<String> = inputs.iter().zip(&signals).map(full_name).collect
                 self.inputs.push(input);
             }
         }
+        let map = &mut self.out.map;
+        map.other_signals.retain(|name| map.inputs.iter().all(|input| input.signal != *name));
         let from_inputs = (0..self.inputs.len()).flat_map(|index| self.arrivals_of(index));
         for arrival in self.facts.sent.items.iter().cloned().chain(from_inputs).collect::<Vec<_>>() {
             self.actors[arrival.at.instance].arrivals.push(arrival);
@@ -115,9 +126,12 @@ let full_names: Vec<String> = inputs.iter().zip(&signals).map(full_name).collect
         inputs
     }
 
-    /// Adds each signal that triggers something in a part to which nothing sends it.
+    /// Adds each signal that triggers something in a part to which nothing sends it, and each that is
+    /// asked for and would be no input otherwise.
     fn add_unsent_signals(&self, inputs: &mut Vec<Input>) {
         let through_ports = inputs.len();
+        let at_ports: Vec<Message> = inputs.iter().map(|input| input.message).collect();
+        let is_at_port = |message| at_ports.contains(&message);
         for &(part, message, port) in &self.facts.awaited.items {
             let at = port.and_then(|port| self.wiring.find_port(part, port));
             let at = at.unwrap_or(Endpoint { instance: part, ports: Vec::new() });
@@ -125,7 +139,20 @@ let full_names: Vec<String> = inputs.iter().zip(&signals).map(full_name).collect
                 let reaches = |to: &Endpoint| to.instance == part && (index < through_ports || *to == at);
                 self.is_a(input.message, message) && input.receivers.iter().any(reaches)
             };
-            if !self.is_sent(part, message) && !inputs.iter().enumerate().any(covers) {
+            let is_asked_for = self
+                .options
+                .inputs
+                .as_ref()
+                .is_some_and(|wanted| wanted.contains(&self.message_name(message)));
+            let is_input_elsewhere = self
+                .facts
+                .awaited
+                .items
+                .iter()
+                .any(|&(other, awaited, _)| awaited == message && !self.is_sent(other, message));
+            if (!self.is_sent(part, message) || (is_asked_for && !is_input_elsewhere && !is_at_port(message)))
+                && !inputs.iter().enumerate().any(covers)
+            {
                 let place = [self.part_name(part), self.port_name(&at.ports)].join(".");
                 inputs.push(Input {
                     message,
@@ -180,7 +207,26 @@ let full_names: Vec<String> = inputs.iter().zip(&signals).map(full_name).collect
         let mut code = Block::new();
         for (cell, (element, _)) in cells.iter().zip(self.fields(message)) {
             let what = format!("{} of the input {name}", self.model.label(element));
-            code.extend(self.any_value(self.inputs[input].receivers[0].instance, element, cell, &what));
+            let key = format!("{name}.{}", self.model.name(element));
+            let number = cell.scalar_type().filter(|ty| matches!(ty, Ty::Int | Ty::Real));
+            if number.is_some() && !self.out.map.arguments.contains(&key) {
+                self.out.map.arguments.push(key.clone());
+            }
+            code.extend(match self.options.ranges.iter().find(|(known, ..)| *known == key).zip(number) {
+                Some((&(_, min, max), ty)) => {
+                    let var = self.out.var(
+                        key,
+                        Domain::Range { min: min.min(0), max: max.max(0) },
+                        Storage::Temporary,
+                    );
+                    let value = if ty == Ty::Real { to_real(var.into()) } else { var.into() };
+                    vec![
+                        Stmt::Pick { choice: self.out.choice(), var, min, max },
+                        Stmt::Assign(cell.vars()[0], value),
+                    ]
+                }
+                None => self.any_value(self.inputs[input].receivers[0].instance, element, cell, &what),
+            });
         }
         for arrival in self.arrivals_of(input) {
             let delivery = self.deliver(ENVIRONMENT, &arrival, &cells);

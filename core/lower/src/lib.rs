@@ -54,16 +54,18 @@ pub struct Options {
     pub reading: Reading,
     pub regions_in_order: bool,
     pub inputs_pending: u32,
-    /// Keeps only the inputs with these names.
+    /// The inputs by name, which may include signals that parts send too.
     pub inputs: Option<Vec<String>>,
+    /// The whole numbers that an input's argument may be, by `Signal.argument`.
+    pub ranges: Vec<(String, i64, i64)>,
     pub broadcast: bool,
     pub cycle_micros: Option<i64>,
     /// Initial values to override.
     pub set: Vec<(Path, Expr)>,
     /// Values to try first for an input that has too many to enumerate.
     pub samples: Vec<f64>,
-/// Expressions whose values are to be shown along a run.
-pub watches: Vec<Expr>,
+    /// Expressions whose values are to be shown along a run.
+    pub watches: Vec<Expr>,
 }
 
 impl Options {
@@ -73,10 +75,12 @@ impl Options {
             regions_in_order: false,
             inputs_pending: 1,
             inputs: None,
+            ranges: Vec::new(),
             broadcast: false,
             cycle_micros: None,
             set: Vec::new(),
-            samples: Vec::new(), watches: Vec::new(),
+            samples: Vec::new(),
+            watches: Vec::new(),
         }
     }
 }
@@ -91,8 +95,8 @@ pub struct Lowered {
     /// In the order given; for one that cannot be read, the reason.
     pub properties: Vec<Result<LoweredProperty, String>>,
     /// Likewise.
-pub watches: Vec<Result<(statewalk_ir::Expr, Format), String>>,
-pub diagnostics: Vec<Diagnostic>,
+    pub watches: Vec<Result<(statewalk_ir::Expr, Format), String>>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -126,7 +130,7 @@ pub fn lower(
         }
         let properties = properties.iter().map(|property| pass.property(property)).collect();
         let watches = options.watches.iter().map(|watch| pass.watch(watch)).collect();
-if !pass.facts.take_news() {
+        if !pass.facts.take_news() {
             return input_error.map_or_else(|| Ok(Lowered { properties, watches, ..pass.finish() }), Err);
         }
         facts = pass.facts;

@@ -213,8 +213,9 @@ impl<'m> Lowering<'m> {
             .filter(|&each| self.instances.ancestry(each).any(|outer| outer == part))
             .collect();
         let attributes = inside.iter().flat_map(|&each| &self.actors[each].attributes).map(|(_, cell)| cell);
-let cells: Vec<Cell> = attributes.chain(self.actors[part].globals.iter().map(|(_, cell)| cell)).cloned().collect();
-let mut affects: Vec<VarId> = cells.iter().flat_map(Cell::vars).collect();
+        let cells: Vec<Cell> =
+            attributes.chain(self.actors[part].globals.iter().map(|(_, cell)| cell)).cloned().collect();
+        let mut affects: Vec<VarId> = cells.iter().flat_map(Cell::vars).collect();
         let ports = self.wiring.ports(part);
         let receivers = ports.iter().flat_map(|port| self.wiring.sent_from(port).deliveries);
         let mut receivers = receivers.map(|delivery| delivery.to.instance);

@@ -74,14 +74,14 @@ impl Lowering<'_> {
     }
 
     pub fn watch(&mut self, tree: &model::Expr) -> Result<(Expr, crate::Format), String> {
-let mut scope = Scope::new(self.instances.root, self.element_of(self.instances.root), Mode::Property);
-match self.value(&mut scope, tree).map_err(|problem| problem.message)? {
-crate::values::Value::Scalar(value, ty) if scope.prelude.is_empty() => Ok((value, ty.format())),
-_ => Err(format!("{} has no value that can be shown", self.show(tree))),
-}
-}
+        let mut scope = Scope::new(self.instances.root, self.element_of(self.instances.root), Mode::Property);
+        match self.value(&mut scope, tree).map_err(|problem| problem.message)? {
+            crate::values::Value::Scalar(value, ty) if scope.prelude.is_empty() => Ok((value, ty.format())),
+            _ => Err(format!("{} has no value that can be shown", self.show(tree))),
+        }
+    }
 
-fn deadline(&mut self, scope: &mut Scope, within: &model::Duration) -> Result<i64, String> {
+    fn deadline(&mut self, scope: &mut Scope, within: &model::Duration) -> Result<i64, String> {
         let unit = within.unit_micros.ok_or("the time after \"within\" needs a unit, as in 15 s")?;
         let amount = match self.value(scope, &within.amount).map_err(|problem| problem.message)? {
             crate::values::Value::Scalar(Expr::Const(ir::Value::Int(amount)), _) => amount as f64,

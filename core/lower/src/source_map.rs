@@ -18,6 +18,10 @@ pub struct SourceMap {
     /// The strings that text values stand for.
     pub texts: Vec<String>,
     pub inputs: Vec<InputEntry>,
+    /// Signals that a part waits for and that are not inputs, but could be made so.
+    pub other_signals: Vec<String>,
+    /// The inputs' numeric arguments, as `Signal.argument`.
+    pub arguments: Vec<String>,
     /// When inputs may come, in a sentence.
     pub environment: String,
     /// The guards that the environment decides.
@@ -29,8 +33,8 @@ pub struct SourceMap {
     /// The model time that a lockstep cycle takes, if anything is timed.
     pub cycle_micros: Option<i64>,
     /// Whether any script or duration computes a number.
-pub has_arithmetic: bool,
-/// Holds where nothing can ever happen again.
+    pub has_arithmetic: bool,
+    /// Holds where nothing can ever happen again.
     pub standstill: Option<Expr>,
     /// For each part with a behaviour, whether that has ended as it was meant to.
     pub finished: Vec<(usize, Expr)>,

@@ -29,18 +29,19 @@ pub struct Block {
     /// The classifier behaviour, or else the only state machine that the block owns.
     pub behavior: Option<BehaviorId>,
     /// Which general is in a missing project, if any. A block with no behaviour may inherit one from it.
-pub missing_general: Option<String>,
-/// Why the block has no reading, if so. Nothing is proved of a system that holds such a block.
+    pub missing_general: Option<String>,
+    /// Why the block has no reading, if so. Nothing is proved of a system that holds such a block.
     pub unknown: Option<String>,
 }
 
 impl Block {
-pub fn is_wholly_known(&self) -> bool {
-self.missing_general.is_none() && self.unknown.is_none()
-}
+    pub fn is_wholly_known(&self) -> bool {
+        self.missing_general.is_none() && self.unknown.is_none()
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)] pub enum BlockKind {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BlockKind {
     /// A block or a plain class.
     Block,
     /// An interface block or an interface.

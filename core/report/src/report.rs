@@ -13,6 +13,8 @@ pub struct Report {
     pub environment: Option<Environment>,
     pub diagnostics: Vec<Diagnostic>,
     pub results: Vec<CheckResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<crate::GeneratedTest>,
 }
 
 /// What every verdict in the report assumes of the world outside the system.
@@ -24,6 +26,12 @@ pub struct Environment {
     pub inputs: Vec<String>,
     /// Guards that the environment decides each time.
     pub decisions: Vec<String>,
+    /// Signals that a part waits for and that are not inputs, but can be made so.
+    #[serde(default)]
+    pub other_signals: Vec<String>,
+    /// The inputs' numeric arguments, as `Signal.argument`. Each can be given a range.
+    #[serde(default)]
+    pub arguments: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -20,8 +20,10 @@ pub struct Request {
     pub regions_in_order: bool,
     /// How many inputs the environment may send before the system is at rest again. One by default.
     pub inputs_pending: Option<u32>,
-    /// Keeps only these of the environment's inputs.
+    /// The environment's inputs, if not the usual ones. They may include [`crate::Environment::other_signals`].
     pub inputs: Option<Vec<String>>,
+    /// The whole numbers that an input's argument may be, each as `Signal.argument=MIN..MAX`.
+    pub ranges: Vec<String>,
     /// An effect named after a signal sends it to every part that waits for it.
     pub broadcast: bool,
     /// The length of a lockstep cycle, such as `1 ms`.
@@ -35,6 +37,10 @@ pub struct Request {
     pub subset: bool,
     /// Findings that were reviewed, and no longer count against the model.
     pub accepted: Vec<Acceptance>,
+    /// Checks and simulations begin where this trace ends.
+    pub from: Option<crate::Trace>,
+    /// The report also has runs that together cover every state and transition that can be covered.
+    pub generate_tests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -298,7 +298,9 @@ impl Parser<'_> {
             });
             self.advance(1);
             // In a property, `wheel[2]` is one instance of a part.
-            if self.dialect != Dialect::Script && let ("[", &Kind::Int(position), "]") = (self.spelling(0), self.kind(1), self.spelling(2)) {
+            if self.dialect != Dialect::Script
+                && let ("[", &Kind::Int(position), "]") = (self.spelling(0), self.kind(1), self.spelling(2))
+            {
                 let last = levels.len() - 1;
                 levels[last] += &format!("[{position}]");
                 self.advance(3);

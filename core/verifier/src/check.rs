@@ -26,6 +26,7 @@ const STATES_OF_LOOP_SEARCH: u64 = 100_000;
 pub enum Purpose {
     Property(usize),
     BuiltIn(builtin::Part),
+    Tests,
     /// Only to qualify other verdicts.
     StarvingLoop,
 }
@@ -85,6 +86,9 @@ impl Check {
                 )),
                 Err(why) => self.results[index] = Some(verdict::unreadable(&self.subject, name, &why)),
             }
+        }
+        if self.request.generate_tests {
+            reaching.push((Purpose::Tests, builtin::coverage::goals(&self.subject)));
         }
         self.add_reaching(&system, reaching, settings);
         self.jobs.extend(others);
@@ -187,6 +191,7 @@ impl Check {
             match purpose {
                 Purpose::Property(index) => self.results[index] = Some(judge.property(index, &answer)),
                 Purpose::BuiltIn(part) => self.built_in.conclude(judge, part, &answer),
+                Purpose::Tests => self.heading.tests = builtin::coverage::tests(&self.subject, &answer),
                 Purpose::StarvingLoop => {}
             }
         }

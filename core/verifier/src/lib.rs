@@ -20,6 +20,7 @@ use statewalk_report::Place;
 pub use check::Check;
 pub use export::ExportFormat;
 pub use project::Project;
+pub use simulation::Simulator;
 pub use statewalk_import::{File, is_model};
 
 /// Why the files or the request cannot be worked on.

@@ -6,10 +6,11 @@ use rustc_hash::FxHashSet;
 use statewalk_engine::Host;
 use statewalk_lower::{Options, Reading, lower};
 use statewalk_model::{BlockId, Instances, Model, Systems};
-use statewalk_report::{Outline, Overview, Report, Request, Trace};
+use statewalk_report::{Outline, Overview, Replay, Report, Request, Trace, Watched};
 
+use crate::simulation::{Simulator, Walk, follow, script};
 use crate::subject::Subject;
-use crate::{Check, ExportFormat, File, Refusal, diagnostics, export, simulation};
+use crate::{Check, ExportFormat, File, Refusal, diagnostics, export, trace};
 
 const MOST_CANDIDATES_LISTED: usize = 40;
 
@@ -59,13 +60,85 @@ impl Project {
     }
 
     pub fn check(&self, request: &Request, host: Rc<dyn Host>) -> Result<Check, Refusal> {
-        Ok(Check::new(self.subject(request, &[])?, request, host))
+        let subject = match &request.from {
+            Some(saved) => follow::resume(self.walk(request, Some(saved), Vec::new())?, saved)?,
+            None => self.subject(request, &[])?,
+        };
+        Ok(Check::new(subject, request, host))
     }
 
     /// Follows one run. Each line of `inputs` is a signal, `wait 2 s`, or `guard = true`.
     pub fn simulate(&self, request: &Request, inputs: &str) -> Result<Trace, Refusal> {
-        let script = simulation::Script::parse(inputs)?;
-        simulation::run(&self.subject(request, &script.numbers())?, &script)
+        let script = script::Script::parse(inputs)?;
+        script::run(&Walk::new(self.subject(request, &script.numbers())?), &script)
+    }
+
+    /// A run to extend by hand, from the start or from the request's trace.
+    pub fn simulator(&self, request: &Request) -> Result<Simulator, Refusal> {
+        Simulator::new(self.walk(request, request.from.as_ref(), Vec::new())?, request.from.as_ref())
+    }
+
+    /// Finds a saved trace in the model, or the step at which the model departs from it.
+    pub fn replay(&self, request: &Request, saved: &Trace) -> Result<Replay, Refusal> {
+        let walk = self.walk(request, Some(saved), Vec::new())?;
+        let follow::Followed { points, departure } = follow::follow(&walk, saved)?;
+        let mut trace = walk.trace(points.last());
+        if departure.is_none() && trace.steps.len() == saved.steps.len() {
+            (trace.conclusion, trace.loop_start) =
+                (saved.conclusion.clone(), saved.loop_start.filter(|&start| start <= saved.steps.len()));
+        }
+        Ok(Replay { trace, departure })
+    }
+
+    /// Each expression's value at each step of the trace.
+    pub fn watch(
+        &self,
+        request: &Request,
+        saved: &Trace,
+        expressions: &[String],
+    ) -> Result<Vec<Watched>, Refusal> {
+        let parsed: Vec<_> =
+            expressions.iter().map(|text| crate::subject::property_expression(text)).collect();
+        let walk = self.walk(
+            request,
+            Some(saved),
+            parsed
+                .iter()
+                .flatten()
+                .map(|tree| tree.clone().map_names(&mut statewalk_model::Name::Written))
+                .collect(),
+        )?;
+        let points = follow::follow(&walk, saved)?.points;
+        let unknown = trace::unknown_values(&walk.subject.lowered.system, &walk.evidence(points.last()));
+        let mut readings = walk.subject.lowered.watches.iter().cloned();
+        let watch = |(text, tree): (&String, Result<_, String>)| {
+            let reading = tree.and_then(|_| readings.next().expect("each watch is lowered"));
+            let mut values = vec![None; saved.steps.len()];
+            if let Ok((expr, format)) = &reading {
+                let mut is_known = true;
+                expr.for_each_var(|var| is_known &= !unknown.contains(&var));
+                for (value, point) in values.iter_mut().zip(&points).filter(|_| is_known) {
+                    *value = walk
+                        .interpreter()
+                        .evaluate(&point.step.state, expr)
+                        .ok()
+                        .map(|value| trace::show(&walk.subject, value, *format));
+                }
+            }
+            Watched { expression: text.clone(), values, error: reading.err() }
+        };
+        Ok(expressions.iter().zip(parsed).map(watch).collect())
+    }
+
+    fn walk(
+        &self,
+        request: &Request,
+        saved: Option<&Trace>,
+        watches: Vec<statewalk_model::Expr>,
+    ) -> Result<Walk, Refusal> {
+        let (system, samples) =
+            (self.choose_system(request.system.as_deref())?, saved.map(follow::numbers).unwrap_or_default());
+        Subject::new(Rc::clone(&self.model), system, request, &samples, watches).map(Walk::new)
     }
 
     /// The chosen system's parts, machines and activities. The request's properties play no role.
@@ -78,7 +151,13 @@ impl Project {
     }
 
     fn subject(&self, request: &Request, samples: &[f64]) -> Result<Subject, Refusal> {
-        Subject::new(Rc::clone(&self.model), self.choose_system(request.system.as_deref())?, request, samples)
+        Subject::new(
+            Rc::clone(&self.model),
+            self.choose_system(request.system.as_deref())?,
+            request,
+            samples,
+            Vec::new(),
+        )
     }
 
     /// Systems that would share a qualified name are told apart by a number.

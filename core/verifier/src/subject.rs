@@ -9,6 +9,7 @@ use statewalk_syntax::{Expr, Path, parse_duration, parse_expression, parse_prope
 
 use crate::{Refusal, diagnostics};
 
+const MOST_VALUES_IN_RANGE: i64 = 100_000;
 const MOST_INPUTS_PENDING: u32 = statewalk_lower::POOL_LIMIT;
 
 pub struct Subject {
@@ -16,6 +17,8 @@ pub struct Subject {
     pub block: BlockId,
     pub semantics: Semantics,
     pub lowered: Lowered,
+    /// The run that leads to the system's start, if it starts in the middle of one.
+    pub prefix: Option<statewalk_report::Trace>,
     /// The request's properties, or else the model's own: each name, with its reading or why it has none.
     pub properties: Vec<(String, Result<LoweredProperty, String>)>,
 }
@@ -33,12 +36,13 @@ impl Subject {
         block: BlockId,
         request: &Request,
         samples: &[f64],
+        watches: Vec<statewalk_model::Expr>,
     ) -> Result<Subject, Refusal> {
         let semantics = request.semantics.unwrap_or(match Reading::default_for(&model, block) {
             Reading::Uml => Semantics::Uml,
             Reading::Lockstep => Semantics::Lockstep,
         });
-        let options = Options { samples: samples.to_vec(), ..options(request, reading(semantics))? };
+        let options = Options { samples: samples.to_vec(), watches, ..options(request, reading(semantics))? };
         let stated = match request.properties.is_empty() {
             true => own_properties(&model, block)?,
             false => request.properties.iter().map(|text| typed_property(text)).collect(),
@@ -46,6 +50,14 @@ impl Subject {
         let readable: Vec<PropertyIn> =
             stated.iter().filter_map(|(_, property)| property.clone().ok()).collect();
         let mut lowered = lower(&model, block, &options, &readable).map_err(Refusal::because)?;
+        if let Some((stray, ..)) =
+            options.ranges.iter().find(|(name, ..)| !lowered.map.arguments.contains(name))
+        {
+            return Err(Refusal::because(format!(
+                "{stray} is no numeric argument of an input; those are: {}",
+                lowered.map.arguments.join(", ")
+            )));
+        }
         let mut readings = std::mem::take(&mut lowered.properties).into_iter();
         let mut properties = Vec::new();
         for (index, (name, property)) in stated.into_iter().enumerate() {
@@ -55,7 +67,7 @@ impl Subject {
             }
             properties.push((name, property));
         }
-        Ok(Subject { model, block, semantics, lowered, properties })
+        Ok(Subject { model, block, semantics, lowered, prefix: None, properties })
     }
 
     /// All but the results.
@@ -66,7 +78,13 @@ impl Subject {
         Report {
             system: Some(self.model.qualified_name(self.model.blocks[self.block].element)),
             environment: Some(Environment {
-                description: map.environment.clone(),
+                description: [map.environment.clone()]
+                    .into_iter()
+                    .chain(request.ranges.iter().map(|range| format!("{range}, in whole numbers.")))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+                other_signals: map.other_signals.clone(),
+                arguments: map.arguments.clone(),
                 inputs: map.inputs.iter().map(|input| input.name.clone()).collect(),
                 decisions: map.decisions.clone(),
             }),
@@ -126,10 +144,25 @@ fn options(request: &Request, reading: Reading) -> Result<Options, Refusal> {
         regions_in_order: request.regions_in_order,
         inputs_pending,
         inputs: request.inputs.clone(),
+        ranges: request.ranges.iter().map(|text| range(text)).collect::<Result<_, _>>()?,
         broadcast: request.broadcast,
         cycle_micros: cycle.transpose()?,
         set: request.set.iter().map(|setting| assignment(setting)).collect::<Result<_, _>>()?,
         ..Options::new(reading)
+    })
+}
+
+fn range(text: &str) -> Result<(String, i64, i64), Refusal> {
+    let parsed = text.split_once('=').and_then(|(name, bounds)| {
+        let (min, max) = bounds.split_once("..")?;
+        let [min, max] = [min, max].map(|bound| bound.trim().parse::<i32>().ok().map(i64::from));
+        Some((name.trim().to_owned(), min?, max?))
+            .filter(|(_, min, max)| (0..MOST_VALUES_IN_RANGE).contains(&(max - min)))
+    });
+    parsed.ok_or_else(|| {
+        Refusal::because(format!(
+            "\"{text}\" is not a range such as Set.level=0..10, of at most {MOST_VALUES_IN_RANGE} values"
+        ))
     })
 }
 
@@ -145,12 +178,20 @@ pub fn micros(text: &str) -> Option<i64> {
         .filter(|micros| (0..=statewalk_ir::MAX_INTEGER).contains(micros))
 }
 
+/// An expression as it would be written in a property.
+pub fn property_expression(text: &str) -> Result<Expr, String> {
+    match parse_property(&format!("always {text}")).map_err(|error| error.to_string())? {
+        statewalk_syntax::Property::Always(tree) => Ok(tree),
+        _ => Err(format!("{text} is not an expression")),
+    }
+}
+
 fn assignment(setting: &str) -> Result<(Path, statewalk_model::Expr), Refusal> {
     let refuse = |why: &str| Refusal::because(format!("\"{setting}\" cannot be set: {why}"));
     let (name, value) = setting.split_once('=').ok_or_else(|| refuse("write it as NAME=VALUE"))?;
     // The name is read as a property reads it, so that quoted levels work; failing that, as typed.
-    let path = match parse_property(&format!("always {name}")) {
-        Ok(statewalk_syntax::Property::Always(Expr::Name(path))) => path,
+    let path = match property_expression(name) {
+        Ok(Expr::Name(path)) => path,
         _ => Path(name.split('.').map(|level| level.trim().to_owned()).collect()),
     };
     let value = parse_expression(value).map_err(|error| refuse(&error.to_string()))?;

@@ -21,73 +21,87 @@ pub fn loop_start(evidence: &Evidence) -> Option<usize> {
 }
 
 pub fn of(subject: &Subject, evidence: &Evidence, conclusion: Vec<String>) -> Trace {
-    let (system, map) = (&subject.lowered.system, &subject.lowered.map);
-    let interpreter = Interpreter::new(system);
-    let unknown = unknown_values(system, evidence);
+    let map = &subject.lowered.map;
+    let unknown = unknown_values(&subject.lowered.system, evidence);
     let shown: Vec<&ValueEntry> = map.values.iter().filter(|entry| !unknown.contains(&entry.var)).collect();
-    let mut owners: FxHashSet<_> = shown.iter().map(|entry| (&entry.name, entry.part)).collect();
-    let mut steps: Vec<TraceStep> = Vec::new();
-    let mut before: Option<&State> = None;
-    for (cycles, step) in (0..).zip(&evidence.steps) {
-        let mut events: Vec<TraceEvent> = step
-            .notes
-            .iter()
-            .filter_map(|(note, values)| event(subject, map.meaning(*note), values))
-            .collect();
-        let mut values = std::collections::BTreeMap::new();
-        let has_state = before.is_some() || step.stop.is_none();
-        for entry in shown.iter().filter(|entry| {
-            has_state && before.is_none_or(|before| before.words(entry.var) != step.state.words(entry.var))
-        }) {
-            let to = value_in(subject, entry, &step.state);
-            let name = subject.model.label(entry.element);
-            events.push(TraceEvent::Change {
-                part: entry.part,
-                name,
-                from: before.map(|before| value_in(subject, entry, before)),
-                to: to.clone(),
-            });
-            values.insert(entry.name.clone(), to);
-        }
-        if let Some(stop) = step.stop {
-            events.push(TraceEvent::Problem {
-                part: last_place(subject, step).0,
-                message: describe_stop(subject, stop, step),
-            });
-        }
-        let active: Vec<usize> = (0..map.states.len())
-            .filter(|&state| interpreter.holds(&step.state, &map.states[state].active))
-            .collect();
-        owners.extend(active.iter().map(|&state| (&map.states[state].name, map.states[state].part)));
-        let time = seconds(map.cycle_micros.map_or(step.time, |period| period.saturating_mul(cycles)));
-        steps.push(TraceStep {
-            time,
-            events,
-            states: active.iter().map(|&state| map.states[state].name.clone()).collect(),
-            active: active.into_iter().map(state_key).collect(),
-            values,
-        });
-        before = Some(&step.state);
+    let befores = [None].into_iter().chain(evidence.steps.iter().map(|before| Some(&before.state)));
+    let mut steps: Vec<TraceStep> =
+        befores.zip(&evidence.steps).map(|(before, own)| step(subject, &shown, before, own)).collect();
+    for (cycles, (shown, own)) in (0..).zip(steps.iter_mut().zip(&evidence.steps)) {
+        shown.time =
+            elapsed(subject, map.cycle_micros.map_or(own.time, |period| period.saturating_mul(cycles)));
     }
-    if let Some(last) = steps.last().filter(|last| seconds(evidence.run.duration()) > last.time) {
+    let end = elapsed(subject, evidence.run.duration());
+    if let Some(last) = steps.last().filter(|last| end > last.time) {
         steps.push(TraceStep {
-            time: seconds(evidence.run.duration()),
+            time: end,
             states: last.states.clone(),
             active: last.active.clone(),
             ..TraceStep::default()
         });
     }
     let rests = evidence.run.loop_start == Some(evidence.run.moves.len());
-    let loop_start = if rests { Some(steps.len()) } else { loop_start(evidence) };
+    let mut loop_start = if rests { Some(steps.len()) } else { loop_start(evidence) };
+    if let Some(prefix) = &subject.prefix {
+        steps.splice(..1, prefix.steps.iter().cloned());
+        loop_start = loop_start.map(|position| position + prefix.steps.len() - 1);
+    }
+    let visited: FxHashSet<&String> = steps.iter().flat_map(|step| &step.states).collect();
+    let states = map
+        .states
+        .iter()
+        .filter(|state| visited.contains(&state.name))
+        .map(|state| (state.name.clone(), state.part));
+    let owners = states.chain(shown.iter().map(|entry| (entry.name.clone(), entry.part))).collect();
     Trace {
+        owners,
         version: TRACE_VERSION,
         shortest: evidence.shortest,
         lifelines: map.lifelines.clone(),
-        owners: owners.into_iter().map(|(path, part)| (path.clone(), part)).collect(),
         steps,
         loop_start,
         conclusion,
     }
+}
+
+/// Seconds since the very start, for a time since the system's own.
+pub fn elapsed(subject: &Subject, micros: i64) -> f64 {
+    let earlier =
+        subject.prefix.as_ref().and_then(|prefix| prefix.steps.last()).map_or(0.0, |last| last.time);
+    seconds(micros.saturating_add((earlier * ir::MICROS_PER_SECOND as f64).round() as i64))
+}
+
+/// All but its time. `before` is `None` at the start.
+pub fn step(subject: &Subject, shown: &[&ValueEntry], before: Option<&State>, step: &Replayed) -> TraceStep {
+    let (interpreter, map) = (Interpreter::new(&subject.lowered.system), &subject.lowered.map);
+    let mut events: Vec<TraceEvent> =
+        step.notes.iter().filter_map(|(note, values)| event(subject, map.meaning(*note), values)).collect();
+    let mut values = std::collections::BTreeMap::new();
+    let has_changed = |entry: &&&ValueEntry| {
+        before.map_or(step.stop.is_none(), |before| before.words(entry.var) != step.state.words(entry.var))
+    };
+    for entry in shown.iter().filter(has_changed) {
+        let (from, to) =
+            (before.map(|before| value_in(subject, entry, before)), value_in(subject, entry, &step.state));
+        events.push(TraceEvent::Change {
+            part: entry.part,
+            name: subject.model.label(entry.element),
+            from,
+            to: to.clone(),
+        });
+        values.insert(entry.name.clone(), to);
+    }
+    if let Some(stop) = step.stop {
+        events.push(TraceEvent::Problem {
+            part: last_place(subject, step).0,
+            message: describe_stop(subject, stop, step),
+        });
+    }
+    let active: Vec<usize> = (0..map.states.len())
+        .filter(|&state| interpreter.holds(&step.state, &map.states[state].active))
+        .collect();
+    let states = active.iter().map(|&state| map.states[state].name.clone()).collect();
+    TraceStep { time: 0.0, events, states, active: active.into_iter().map(state_key).collect(), values }
 }
 
 /// The trace ends by saying how each of the property's conditions stands.
@@ -124,7 +138,7 @@ pub fn value_in(subject: &Subject, entry: &ValueEntry, state: &State) -> TraceVa
     show(subject, value.expect("reading a variable never faults"), entry.format)
 }
 
-fn show(subject: &Subject, value: ir::Value, format: Format) -> TraceValue {
+pub fn show(subject: &Subject, value: ir::Value, format: Format) -> TraceValue {
     match (value, format) {
         (ir::Value::Real(real), _) => TraceValue::Real(real),
         (ir::Value::Int(whole), Format::Boolean) => TraceValue::Boolean(whole != 0),
@@ -216,7 +230,7 @@ pub fn describe_stop(subject: &Subject, stop: Stop, step: &Replayed) -> String {
 
 /// The variables that code with an unknown effect may have reached along the run. Nothing that was
 /// checked depends on them, and the trace leaves them out.
-fn unknown_values(system: &System, evidence: &Evidence) -> FxHashSet<VarId> {
+pub fn unknown_values(system: &System, evidence: &Evidence) -> FxHashSet<VarId> {
     let passed = evidence.steps.iter().flat_map(|step| &step.notes).map(|(note, _)| *note);
     let passed: FxHashSet<_> = passed.filter(|note| evidence.stepped_over.unknowns.contains(note)).collect();
     let mut unknown = FxHashSet::default();

@@ -9,7 +9,7 @@ use statewalk_report::{CheckResult, Request, Semantics, Trace, Verdict};
 
 use crate::inquiry::{Answer, Doubt, Evidence};
 use crate::subject::Subject;
-use crate::trace::{self, seconds};
+use crate::trace;
 
 /// The question whose witness decides the claim, and the system to ask it of.
 pub fn question(
@@ -118,7 +118,9 @@ impl Judge<'_> {
         }
         let trace = witness.map(|evidence| trace::of_property(self.subject, evidence, property));
         let length = trace.as_ref().map(|trace| self.length(trace)).unwrap_or_default();
-        let value = witness.filter(|_| needs_all_runs).map(|evidence| seconds(evidence.run.duration()));
+        let value = witness
+            .filter(|_| needs_all_runs)
+            .map(|evidence| trace::elapsed(self.subject, evidence.run.duration()));
         let explored = format!("all {} were explored", count(answer.statistics.states, "state"));
         let (holds, reason) = match (&property.claim, witness.is_some()) {
             (Claim::Reachable(_), true) => (true, format!("It is reached {length}.")),

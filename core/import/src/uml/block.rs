@@ -37,7 +37,7 @@ impl<'a> Reader<'a, '_> {
             let generals =
                 self.generals(item).into_iter().filter_map(|general| self.block_of(general)).collect();
             let missing_general = self.gap.take();
-let operations = self.members(item, "ownedOperation", |kind| kind == "Operation");
+            let operations = self.members(item, "ownedOperation", |kind| kind == "Operation");
             let operations = operations.into_iter().map(|operation| self.operation(operation)).collect();
             let connectors = self.connectors(item);
             let behavior = item.link("classifierBehavior").or_else(|| {

@@ -32,7 +32,7 @@ impl<'m> Lowering<'m> {
         };
         let mut ranked = transitions.to_vec();
         // The order within a rank matters only to a simulation, which takes the first that is enabled.
-ranked.sort_by_key(|each| (rank(each), run.chart.drawn(*each).guard.is_none()));
+        ranked.sort_by_key(|each| (rank(each), run.chart.drawn(*each).guard.is_none()));
         let mut code = Block::new();
         for (position, tier) in ranked.chunk_by(|left, right| rank(left) == rank(right)).enumerate() {
             let mut choice = Block::new();

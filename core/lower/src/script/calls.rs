@@ -300,7 +300,7 @@ impl Lowering<'_> {
         let values: Vec<Value> =
             arguments.iter().map(|argument| self.value(scope, argument)).collect::<Result<_, _>>()?;
         self.out.map.has_arithmetic = true;
-let mut values = values.into_iter();
+        let mut values = values.into_iter();
         let first = values.next().ok_or_else(|| wrong_count(function, "a number"))?;
         let (number, zero, ty) = self.numbers(first, Value::Null)?;
         let negated = |expr| Expr::binary(BinaryOp::Sub, zero.clone(), expr);

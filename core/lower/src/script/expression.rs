@@ -112,7 +112,12 @@ impl Lowering<'_> {
         match tree {
             Tree::Unary(UnaryOp::Not, operand) => Ok(!self.condition(scope, operand)?),
             Tree::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Implies), left, right) => {
-                let (left, right) = (self.condition(scope, left)?, self.condition(scope, right)?);
+                let left = self.condition(scope, left)?;
+                let earlier = scope.take_prelude();
+                let right = self.condition(scope, right);
+                let goes_on = if *op == BinaryOp::Or { !left.clone() } else { left.clone() };
+                scope.prelude = [earlier, when(goes_on, scope.take_prelude())].concat();
+                let right = right?;
                 Ok(match op {
                     BinaryOp::And => Expr::all([left, right]),
                     BinaryOp::Or => Expr::any([left, right]),
@@ -148,9 +153,9 @@ impl Lowering<'_> {
 
     pub fn select_value(&self, test: Expr, then: Value, otherwise: Value) -> Result<Value, Problem> {
         if then.ty().or(otherwise.ty()).is_none() {
-return Ok(Value::Null);
-}
-let (then, otherwise, ty) = self.unify(then, otherwise)?;
+            return Ok(Value::Null);
+        }
+        let (then, otherwise, ty) = self.unify(then, otherwise)?;
         Ok(Value::Scalar(Expr::conditional(test, then, otherwise), ty))
     }
 
@@ -189,7 +194,8 @@ let (then, otherwise, ty) = self.unify(then, otherwise)?;
         right: Value,
     ) -> Result<Value, Problem> {
         self.out.map.has_arithmetic = true;
-let (left, right, ty) = self.numbers(left, right)?; let plain = match op {
+        let (left, right, ty) = self.numbers(left, right)?;
+        let plain = match op {
             BinaryOp::Add => Op::Add,
             BinaryOp::Subtract => Op::Sub,
             BinaryOp::Multiply => Op::Mul,

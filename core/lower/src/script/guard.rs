@@ -167,7 +167,7 @@ impl Lowering<'_> {
             return Ok(Expr::int(micros as i64));
         }
         self.out.map.has_arithmetic = true;
-let mut micros = Expr::binary(BinaryOp::Mul, amount, scale);
+        let mut micros = Expr::binary(BinaryOp::Mul, amount, scale);
         if ty == Ty::Real {
             micros = Expr::unary(UnaryOp::Floor, Expr::binary(BinaryOp::Add, micros, Expr::real(0.5)));
         }

@@ -149,7 +149,7 @@ impl Lowering<'_> {
             None => self.resolve_head(scope, first)?,
         };
         let global = self.actors[scope.part].globals.iter().find(|(name, _)| name == first);
-let Some(mut resolved) = head.or(global.map(|(_, cell)| Resolved::Cell(cell.clone()))) else {
+        let Some(mut resolved) = head.or(global.map(|(_, cell)| Resolved::Cell(cell.clone()))) else {
             return self.literal_named(path, None).unwrap_or_else(|| match first {
                 "simtime" => Err(Problem::unknowable(SIMULATION_TIME)),
                 "null" | "undefined" => {

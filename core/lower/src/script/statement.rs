@@ -180,18 +180,20 @@ impl Lowering<'_> {
         });
         match self.resolve(scope, name) {
             Ok(Resolved::Cell(cell)) => {
-if self.actors[scope.part].globals.iter().any(|(_, global)| global.slot == cell.slot) {
-let message = format!("Scripts assign {shown}, which is no attribute, pin or parameter; it is kept as a hidden value of this part.");
-self.diagnose(rules::UNDECLARED_VARIABLE, self.element_of(scope.part), message);
-}
-self.assign(scope, &cell, value)
-}
+                if self.actors[scope.part].globals.iter().any(|(_, global)| global.slot == cell.slot) {
+                    let message = format!(
+                        "Scripts assign {shown}, which is no attribute, pin or parameter; it is kept as a hidden value of this part."
+                    );
+                    self.diagnose(rules::UNDECLARED_VARIABLE, self.element_of(scope.part), message);
+                }
+                self.assign(scope, &cell, value)
+            }
             Err(Problem { rule: Some(rules::UNKNOWN_NAME), .. })
                 if local_key(name).is_some() && !reads_itself =>
             {
                 self.facts.globals.learn((scope.part, local_key(name).unwrap_or_default()));
-self.facts.has_new_types = true;
-Block::new()
+                self.facts.has_new_types = true;
+                Block::new()
             }
             Ok(_) => self.unreadable(
                 scope,

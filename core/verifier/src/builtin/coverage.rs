@@ -1,10 +1,11 @@
 //! Unreachable states and dead transitions, each folded under its cause.
 
+use rustc_hash::FxHashSet;
 use statewalk_ir::Goal;
-use statewalk_lower::{SourceMap, TransitionEntry};
+use statewalk_lower::{Meaning, SourceMap, TransitionEntry};
 use statewalk_model::{ElementId, Event, Guard, Model};
 use statewalk_report::outline::{state_key, transition_key};
-use statewalk_report::{CheckResult, DEAD_TRANSITIONS, Finding, UNREACHABLE_STATES};
+use statewalk_report::{CheckResult, DEAD_TRANSITIONS, Finding, GeneratedTest, UNREACHABLE_STATES};
 
 use super::Title;
 use crate::inquiry::Answer;
@@ -76,6 +77,32 @@ pub fn conclude(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
     results[0].keys = ruled_out(&analysis.possible.states, state_key);
     results[1].keys = ruled_out(&analysis.possible.transitions, transition_key);
     results
+}
+
+/// Runs that together cover all that the witnesses do. The longest come first, since they cover most.
+pub fn tests(subject: &Subject, answer: &Answer) -> Vec<GeneratedTest> {
+    let map = &subject.lowered.map;
+    let mut runs: Vec<_> = answer.witnesses.iter().flatten().collect();
+    runs.sort_by_key(|evidence| std::cmp::Reverse(evidence.steps.len()));
+    let mut covered = FxHashSet::default();
+    let test = |evidence: &std::rc::Rc<crate::inquiry::Evidence>| {
+        let notes = evidence.steps.iter().flat_map(|step| &step.notes).map(|(note, _)| *note);
+        let covers: Vec<String> = notes
+            .filter(|&note| covered.insert(note))
+            .filter_map(|note| match *map.meaning(note) {
+                Meaning::Enter(state) => Some(map.states[state].name.clone()),
+                Meaning::Transition(index) => Some(transition_name(map, index)),
+                _ => None,
+            })
+            .collect();
+        (!covers.is_empty())
+            .then(|| GeneratedTest { covers, trace: crate::trace::of(subject, evidence, Vec::new()) })
+    };
+    runs.into_iter().filter_map(test).collect()
+}
+
+fn transition_name(map: &SourceMap, index: usize) -> String {
+    format!("{}: {}", map.lifelines[map.transitions[index].part], map.transitions[index].label)
 }
 
 fn has_no_event(model: &Model, entry: &TransitionEntry) -> bool {
@@ -158,10 +185,10 @@ impl Analysis<'_> {
     }
 
     fn has_other_causes(&self, part: usize) -> bool {
-self.frontier().any(|(_, entry)| entry.part == part && !has_no_event(self.model, entry))
-}
+        self.frontier().any(|(_, entry)| entry.part == part && !has_no_event(self.model, entry))
+    }
 
-/// Each cause claims the unreachable states that mending it would lead to.
+    /// Each cause claims the unreachable states that mending it would lead to.
     fn unreachable_states(&self) -> Vec<Finding> {
         let map = self.map;
         let mut explained =
@@ -252,9 +279,7 @@ self.frontier().any(|(_, entry)| entry.part == part && !has_no_event(self.model,
 
     fn dead_transitions(&self) -> Vec<Finding> {
         let map = self.map;
-        let label = |index: usize| {
-            format!("{}: {}", map.lifelines[map.transitions[index].part], map.transitions[index].label)
-        };
+        let label = |index: usize| transition_name(map, index);
         let mut is_reported = self.possible.transitions.clone();
         let mut findings = Vec::new();
         let fold = |part: usize, transitions: Vec<usize>, why: &str| {
@@ -269,7 +294,8 @@ self.frontier().any(|(_, entry)| entry.part == part && !has_no_event(self.model,
             }
         };
         let eventless = self.eventless();
-for (part, transitions) in eventless.clone() { transitions.iter().for_each(|&index| is_reported[index] = true);
+        for (part, transitions) in eventless.clone() {
+            transitions.iter().for_each(|&index| is_reported[index] = true);
             findings.push(fold(part, transitions, "the trigger names no signal"));
         }
         for (index, entry) in self.frontier() {
@@ -282,14 +308,19 @@ for (part, transitions) in eventless.clone() { transitions.iter().for_each(|&ind
             let rest: Vec<usize> = (0..map.transitions.len())
                 .filter(|&index| !is_reported[index] && map.transitions[index].part == part)
                 .collect();
-            match eventless.iter().position(|(owner, _)| *owner == part).filter(|_| !self.has_other_causes(part)) {
-_ if rest.is_empty() => {}
-Some(cause) => {
-findings[cause].message += &format!(" Nor can {}, whose sources are unreachable.", count(rest.len(), "other"));
-findings[cause].consequences.extend(rest.into_iter().map(label));
-}
-None => findings.push(fold(part, rest, "the source is unreachable")),
-}
+            match eventless
+                .iter()
+                .position(|(owner, _)| *owner == part)
+                .filter(|_| !self.has_other_causes(part))
+            {
+                _ if rest.is_empty() => {}
+                Some(cause) => {
+                    findings[cause].message +=
+                        &format!(" Nor can {}, whose sources are unreachable.", count(rest.len(), "other"));
+                    findings[cause].consequences.extend(rest.into_iter().map(label));
+                }
+                None => findings.push(fold(part, rest, "the source is unreachable")),
+            }
         }
         findings
     }

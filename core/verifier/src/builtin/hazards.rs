@@ -46,7 +46,7 @@ fn last(evidence: &Evidence) -> &statewalk_ir::Replayed {
 
 /// Whether what the model's text rules out is ruled out, even where the search was cut short.
 fn is_all_known(answer: &Answer) -> bool {
-!matches!(answer.doubt, Some(Doubt::Open(Stop::Unknown(_), _)))
+    !matches!(answer.doubt, Some(Doubt::Open(Stop::Unknown(_), _)))
 }
 
 pub fn deadlock_goals(subject: &Subject) -> Vec<Goal> {
@@ -292,7 +292,7 @@ pub fn arithmetic(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
         Some(judge.finding(trace::last_place(judge.subject, step).1, message, Some(evidence)))
     });
     let cannot_fault = is_all_known(answer) && !judge.subject.lowered.map.has_arithmetic;
-vec![judge.summarise(ARITHMETIC, finding.into_iter().collect(), answer, cannot_fault)]
+    vec![judge.summarise(ARITHMETIC, finding.into_iter().collect(), answer, cannot_fault)]
 }
 
 pub fn time_lock(judge: Judge, answer: &Answer) -> Vec<CheckResult> {

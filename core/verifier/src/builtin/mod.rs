@@ -1,6 +1,6 @@
 //! The checks that need no property.
 
-mod coverage;
+pub mod coverage;
 mod hazards;
 mod order;
 

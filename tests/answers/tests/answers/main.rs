@@ -3,5 +3,6 @@
 mod cases;
 mod gamma;
 mod projects;
+mod simulation;
 mod suites;
 mod support;

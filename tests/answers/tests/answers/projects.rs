@@ -9,8 +9,14 @@ use crate::support::{asking, built_in, check, load};
 fn the_rover_drives_with_its_arm_deployed_until_fixed() {
     let Some(folder) = corpus("sysml1/sca/rover") else { return };
     let request = Request { broadcast: true, ..asking(&["never Rover.Driving && Arm.Deployed"]) };
-    let verdicts = ["Rover.xml", "Rover-fixed.xml"].map(|file| check(&load(&[&folder.join(file)]), &request).results.remove(0));
-    assert_eq!([verdicts[0].verdict, verdicts[1].verdict], [Verdict::Violated, Verdict::Holds], "{:#?}", verdicts[1]);
+    let verdicts = ["Rover.xml", "Rover-fixed.xml"]
+        .map(|file| check(&load(&[&folder.join(file)]), &request).results.remove(0));
+    assert_eq!(
+        [verdicts[0].verdict, verdicts[1].verdict],
+        [Verdict::Violated, Verdict::Holds],
+        "{:#?}",
+        verdicts[1]
+    );
 }
 
 #[test]
@@ -28,6 +34,10 @@ fn an_unnamed_choice_and_a_pseudostate_in_a_submachine_are_passed() {
     let Some(folder) = corpus("sysml1/papyrus-spring") else { return };
     for file in ["missingname-choice.uml", "pseudostate-in-submachineref.uml"] {
         let report = check(&load(&[&folder.join(file)]), &Request::default());
-        assert_eq!(["unreachable-states", "dead-transitions"].map(|name| built_in(&report, name).verdict), [Verdict::Holds; 2], "{file}");
+        assert_eq!(
+            ["unreachable-states", "dead-transitions"].map(|name| built_in(&report, name).verdict),
+            [Verdict::Holds; 2],
+            "{file}"
+        );
     }
 }

@@ -18,8 +18,8 @@ fn entries(folder: &Path) -> Vec<std::path::PathBuf> {
     paths
 }
 
-fn simulate(project: &Project, inputs: &[String]) -> Trace {
-    project.simulate(&Request { broadcast: true, ..Request::default() }, &inputs.join("\n")).unwrap()
+fn simulate(project: &Project, request: &Request, inputs: &[String]) -> Trace {
+    project.simulate(request, &inputs.join("\n")).unwrap()
 }
 
 /// The own names of the states that are active at the end.
@@ -40,21 +40,36 @@ fn stars() {
         let (script, expected) = (read("inputs.txt"), read("expected.txt"));
         // The driver sets guards only after the start, so an empty wait comes first.
         let mut inputs = vec!["wait 0 s".to_owned()];
-        let mut lines = script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
+        let mut lines =
+            script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
         let mut steps_before = 0;
         for (number, calls) in expected.split("-->").enumerate() {
             while number > 0 && inputs.push_mut(lines.next().unwrap().to_owned()).contains('=') {}
             let is_border = |call: &&str| call.ends_with("Entry()") || call.ends_with("Exit()");
-            let wanted: Vec<&str> = calls.lines().filter_map(|line| line.trim().split_once("Impl_")).map(|(_, call)| call).filter(is_border).collect();
-            let trace = simulate(&project, &inputs);
-            let actions = trace.steps[steps_before..].iter().flat_map(|step| &step.events).filter_map(|event| match event {
-                TraceEvent::Action { name, .. } => Some(name.as_str()),
-                _ => None,
-            });
+            let wanted: Vec<&str> = calls
+                .lines()
+                .filter_map(|line| line.trim().split_once("Impl_"))
+                .map(|(_, call)| call)
+                .filter(is_border)
+                .collect();
+            let trace = simulate(&project, &Request::default(), &inputs);
+            let actions =
+                trace.steps[steps_before..].iter().flat_map(|step| &step.events).filter_map(|event| {
+                    match event {
+                        TraceEvent::Action { name, .. } => Some(name.as_str()),
+                        _ => None,
+                    }
+                });
             let got: Vec<&str> = actions.filter(is_border).collect();
-            let entered_last = wanted.last().and_then(|call| call.strip_suffix("Entry()")).map(str::to_lowercase);
-            if got != wanted || entered_last.is_some_and(|state| !active(&trace).contains(&state)) {
-                failures.push(format!("{name} after {inputs:?}: {got:?} in {:?}, expected {wanted:?}", active(&trace)));
+            let entered_last =
+                wanted.last().and_then(|call| call.strip_suffix("Entry()")).map(str::to_lowercase);
+            if got != wanted
+                || entered_last.is_some_and(|state| !active(&trace).iter().any(|name| name.ends_with(&state)))
+            {
+                failures.push(format!(
+                    "{name} after {inputs:?}: {got:?} in {:?}, expected {wanted:?}",
+                    active(&trace)
+                ));
                 break;
             }
             steps_before = trace.steps.len();
@@ -67,7 +82,9 @@ fn stars() {
 
 /// SCA's generator reads every time event as relative, and a tick as one unit.
 fn load_sca(path: &Path) -> Project {
-    let text = std::fs::read_to_string(path).unwrap().replace("'uml:TimeEvent'", "'uml:TimeEvent' isRelative='true'");
+    let text = std::fs::read_to_string(path)
+        .unwrap()
+        .replace("'uml:TimeEvent'", "'uml:TimeEvent' isRelative='true'");
     Project::load(vec![File { name: "model.xml".to_owned(), bytes: text.into_bytes() }]).unwrap()
 }
 
@@ -80,6 +97,7 @@ fn sca() {
         let name = model.file_stem().unwrap().to_str().unwrap();
         let project = load_sca(&model);
         let known = check(&project, &asking(&["reachable true"])).environment.unwrap().inputs;
+        let request = Request { broadcast: true, inputs: Some(known.clone()), ..Request::default() };
         let expected = std::fs::read_to_string(folder.join(format!("{name}-expect.txt"))).unwrap();
         let mut inputs = vec!["wait 0 s".to_owned()];
         let mut wanted: Vec<String> = Vec::new();
@@ -93,13 +111,15 @@ fn sca() {
                 }
                 (None, _) => {}
                 (Some(input), _) => {
-// SCA leaves S2 through a choice drawn inside it without exiting S2, which UML does exit.
-if name == "Composite10" && wanted.last().is_some_and(|state| state == "s3") {
-wanted.retain(|state| state != "s2");
-}
-                    let got = active(&simulate(&project, &inputs));
+                    // SCA leaves S2 through a choice drawn inside it without exiting S2, which UML does exit.
+                    if name == "Composite10" && wanted.last().is_some_and(|state| state == "s3") {
+                        wanted.retain(|state| state != "s2");
+                    }
+                    let got = active(&simulate(&project, &request, &inputs));
                     // The generator numbers the final states that have no name.
-                    let wanted_now = wanted.iter().map(|state| if state.starts_with("finalstate") && !got.contains(state) { "final" } else { state });
+                    let wanted_now = wanted.iter().map(|state| {
+                        if state.starts_with("finalstate") && !got.contains(state) { "final" } else { state }
+                    });
                     if !got.iter().eq(wanted_now.collect::<BTreeSet<_>>()) {
                         failures.push(format!("{name} after {inputs:?}: {got:?}, expected {wanted:?}"));
                         break;

@@ -2,17 +2,15 @@
 
 use std::rc::Rc;
 
-use statewalk_ir::{
-    Clocks, Interpreter, Move, Observed, Owner, Path, Paths, Run, State, StepId, SteppedOver, reduce, replay,
-};
+use statewalk_ir::{NoteId, Owner};
 use statewalk_lower::{ENVIRONMENT, Meaning};
 use statewalk_report::{Semantics, Trace, TraceEvent};
 
-use crate::inquiry::Evidence;
-use crate::subject::{Subject, micros};
+use super::{Point, Walk};
+use crate::subject::micros;
 use crate::{Refusal, trace};
 
-const MOST_STEPS: usize = 200_000;
+const MOST_STEPS: usize = 100_000;
 /// The parts must come to rest within this many steps of an input or a timer.
 const MOST_STEPS_AT_ONCE: usize = 10_000;
 const MOST_PATHS: usize = 100_000;
@@ -37,8 +35,9 @@ pub struct Script(Vec<(usize, Command)>);
 impl Script {
     pub fn parse(text: &str) -> Result<Script, Refusal> {
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
-        let commands =
-            lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(|(number, line)| {
+        let commands = lines
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
+            .map(|(number, line)| {
                 command(line)
                     .map(|command| (number, command))
                     .map_err(|why| Refusal::because(format!("line {number} of the inputs: {why}")))
@@ -108,67 +107,36 @@ fn guard_key(guard: &str) -> String {
     called.map_or(guard, |(name, _)| name).to_lowercase()
 }
 
-struct Simulation<'a> {
-    subject: &'a Subject,
-    interpreter: Interpreter<'a>,
-    stepped_over: &'a SteppedOver,
+struct Driver<'a> {
+    walk: &'a Walk,
     /// The guards that hold. All others do not.
     holding: Vec<String>,
-    state: State,
-    clocks: Clocks,
-    run: Run,
-    has_stopped: bool,
+    at: Rc<Point>,
 }
 
-pub fn run(subject: &Subject, script: &Script) -> Result<Trace, Refusal> {
-    let system = &subject.lowered.system;
-    let stepped_over = Rc::new(reduce(system, &Observed::default(), false).stepped_over);
-    let interpreter = Interpreter::new(system);
-    let (state, clocks) = (interpreter.blank(), Clocks::zero(system));
-    let mut simulation = Simulation {
-        subject,
-        interpreter,
-        stepped_over: &stepped_over,
-        holding: Vec::new(),
-        state,
-        clocks,
-        run: Run::default(),
-        has_stopped: false,
+pub fn run(walk: &Walk, script: &Script) -> Result<Trace, Refusal> {
+    let obey = |driver: &mut Driver, commands: &[(usize, Command)]| {
+        commands.iter().try_for_each(|(line, command)| {
+            driver.obey(command).map_err(|why| Refusal::because(format!("line {line} of the inputs: {why}")))
+        })
     };
     // Guards that are set first are set for the start as well.
     let early = script.0.iter().take_while(|(_, command)| matches!(command, Command::Decide { .. })).count();
-    let obey = |simulation: &mut Simulation, commands: &[(usize, Command)]| {
-        commands.iter().try_for_each(|(line, command)| {
-            simulation
-                .obey(command)
-                .map_err(|why| Refusal::because(format!("line {line} of the inputs: {why}")))
-        })
-    };
-    obey(&mut simulation, &script.0[..early])?;
-    simulation.start().map_err(Refusal::because)?;
-    obey(&mut simulation, &script.0[early..])?;
-    let run = simulation.run;
-    let steps = replay(system, &run, &stepped_over).map_err(Refusal::because)?;
-    Ok(trace::of(
-        subject,
-        &Evidence { run, steps, stepped_over: Rc::clone(&stepped_over), shortest: false },
-        Vec::new(),
-    ))
+    let mut driver =
+        Driver { walk, holding: Vec::new(), at: walk.starts().next().expect("a start has a path") };
+    obey(&mut driver, &script.0[..early])?;
+    driver
+        .go(driver.first(walk.starts(), &|_| true))
+        .and_then(|()| driver.settle())
+        .map_err(Refusal::because)?;
+    obey(&mut driver, &script.0[early..])?;
+    Ok(walk.trace(Some(&driver.at)))
 }
 
-impl<'a> Simulation<'a> {
-    fn start(&mut self) -> Result<(), String> {
-        let path = self
-            .first_path(self.interpreter.start(), &|_| true)
-            .ok_or("the system has no start with these guards")?;
-        self.run.start = self.follow(path);
-        self.settle()
-    }
-
+impl Driver<'_> {
     fn obey(&mut self, command: &Command) -> Result<(), String> {
-        let map = &self.subject.lowered.map;
+        let (semantics, map) = (self.walk.subject.semantics, &self.walk.subject.lowered.map);
         match command {
-            _ if self.has_stopped => Ok(()),
             Command::Decide { guard, holds } => {
                 if !map.decisions.iter().any(|known| guard_key(known) == *guard) {
                     return Err(format!(
@@ -180,14 +148,17 @@ impl<'a> Simulation<'a> {
                 self.holding.extend(holds.then(|| guard.clone()));
                 Ok(())
             }
+            _ if self.at.has_stopped() => Ok(()),
             Command::Send { signal, arguments } => self.send(signal, arguments.as_deref()),
-            Command::Idle(_) if self.subject.semantics == Semantics::Uml => {
+            Command::Idle(_) if semantics == Semantics::Uml => {
                 Err("the time to wait needs a unit, as in 2 s".to_owned())
             }
-            Command::Idle(cycles) => (0..*cycles).try_for_each(|_| self.input(&[], None)),
-            Command::Wait(micros) => match (self.subject.semantics, map.cycle_micros) {
+            Command::Idle(cycles) => (0..*cycles.min(&MOST_STEPS)).try_for_each(|_| self.input(&[], None)),
+            Command::Wait(micros) => match (semantics, map.cycle_micros) {
                 (Semantics::Uml, _) => self.wait(*micros),
-                (Semantics::Lockstep, Some(period)) => self.obey(&Command::Idle((micros / period) as usize)),
+                (Semantics::Lockstep, Some(period)) => {
+                    self.obey(&Command::Idle(usize::try_from(micros / period).unwrap_or(usize::MAX)))
+                }
                 (Semantics::Lockstep, None) => {
                     Err("cycles take no time in this model: wait a number of cycles".to_owned())
                 }
@@ -197,7 +168,7 @@ impl<'a> Simulation<'a> {
 
     /// A signal that several parts wait for is sent to each in turn.
     fn send(&mut self, signal: &str, arguments: Option<&[String]>) -> Result<(), String> {
-        let inputs = &self.subject.lowered.map.inputs;
+        let inputs = &self.walk.subject.lowered.map.inputs;
         let named = |is_same: fn(&str, &str) -> bool| {
             inputs
                 .iter()
@@ -213,16 +184,13 @@ impl<'a> Simulation<'a> {
     }
 
     /// Takes the step that sends exactly this input, or with no notes the cycle that sends none.
-    fn input(&mut self, notes: &[statewalk_ir::NoteId], arguments: Option<&[String]>) -> Result<(), String> {
-        if self.has_stopped {
-            return Ok(());
-        }
-        let (subject, system) = (self.subject, &self.subject.lowered.system);
-        let sends_it = |path: &Path| {
+    fn input(&mut self, notes: &[NoteId], arguments: Option<&[String]>) -> Result<(), String> {
+        let subject = &self.walk.subject;
+        let sends_it = |point: &Point| {
             let is_input = |(note, _): &&(_, _)| {
                 matches!(subject.lowered.map.meaning(*note), Meaning::Send { from: ENVIRONMENT, .. })
             };
-            let sent: Vec<_> = path.notes.iter().filter(is_input).collect();
+            let sent: Vec<_> = point.step.notes.iter().filter(is_input).collect();
             let has_arguments = |(note, values): &&(_, Vec<_>)| match (
                 trace::event(subject, subject.lowered.map.meaning(*note), values),
                 arguments,
@@ -240,77 +208,59 @@ impl<'a> Simulation<'a> {
             sent.len() == notes.len()
                 && sent.iter().all(|sent| notes.contains(&sent.0) && has_arguments(sent))
         };
-        let step = system
-            .steps
-            .iter()
-            .find(|(_, step)| step.owner == Owner::Environment || subject.semantics == Semantics::Lockstep);
-        let step = step.map(|(step, _)| step).ok_or("the system takes no inputs")?;
-        let path = self.first_path(self.interpreter.step(&self.state, step), &sends_it);
-        self.take(step, path.ok_or("the environment cannot send that here, or not with those arguments")?)?;
+        let Some(step) = self.walk.enabled(&self.at).into_iter().find(|&step| !self.is_own(step)) else {
+            return Ok(());
+        };
+        let next = self.first(self.walk.through(&self.at, step), &sends_it);
+        self.go(Some(next.ok_or("the environment cannot send that here, or not with those arguments")?))?;
         self.settle()
     }
 
     fn wait(&mut self, mut micros: i64) -> Result<(), String> {
-        while micros > 0 && !self.has_stopped {
-            let timed = self
-                .own_steps()
-                .filter_map(|step| self.interpreter.enabled_after(&self.state, &self.clocks, step));
-            let delay = timed.fold(micros, i64::min);
-            self.clocks.advance(delay);
-            self.run.moves.push(Move::Delay(delay));
+        while micros > 0 && !self.at.has_stopped() {
+            let delay = self.walk.next_event(&self.at).map_or(micros, |next| next.min(micros));
+            self.go(self.walk.after(&self.at, delay))?;
             micros -= delay;
             self.settle()?;
         }
         Ok(())
     }
 
-    fn own_steps(&self) -> impl Iterator<Item = StepId> + 'a {
-        let is_uml = self.subject.semantics == Semantics::Uml;
-        let steps = self.subject.lowered.system.steps.iter();
-        steps.filter(move |(_, step)| is_uml && step.owner != Owner::Environment).map(|(step, _)| step)
+    /// Whether the parts take the step without being told.
+    fn is_own(&self, step: statewalk_ir::StepId) -> bool {
+        let subject = &self.walk.subject;
+        subject.semantics == Semantics::Uml && subject.lowered.system.steps[step].owner != Owner::Environment
     }
 
     /// Lets the parts run until they are at rest. An action takes its shortest time.
     fn settle(&mut self) -> Result<(), String> {
         for _ in 0..MOST_STEPS_AT_ONCE {
-            let enabled = self
-                .own_steps()
-                .find(|&step| self.interpreter.enabled_after(&self.state, &self.clocks, step) == Some(0));
-            let Some(step) = enabled.filter(|_| !self.has_stopped) else { return Ok(()) };
-            let path = self.first_path(self.interpreter.step(&self.state, step), &|_| true);
-            self.take(step, path.ok_or("a step has too many ways to try")?)?;
+            let Some(step) = self.walk.enabled(&self.at).into_iter().find(|&step| self.is_own(step)) else {
+                return Ok(());
+            };
+            self.go(self.first(self.walk.through(&self.at, step), &|_| true))?;
         }
         Err(format!("the system is not at rest after {MOST_STEPS_AT_ONCE} steps, in which no time passed"))
     }
 
-    fn first_path(&self, paths: Paths<'a>, is_wanted: &dyn Fn(&Path) -> bool) -> Option<Path> {
-        let obeys_guards = |path: &Path| {
-            path.notes.iter().all(|(note, _)| match self.subject.lowered.map.meaning(*note) {
+    fn first(
+        &self,
+        ways: impl Iterator<Item = Rc<Point>>,
+        is_wanted: &dyn Fn(&Point) -> bool,
+    ) -> Option<Rc<Point>> {
+        let obeys_guards = |point: &Point| {
+            point.step.notes.iter().all(|(note, _)| match self.walk.subject.lowered.map.meaning(*note) {
                 Meaning::Decision { guard, holds, .. } => self.holding.contains(&guard_key(guard)) == *holds,
                 _ => true,
             })
         };
-        paths
-            .following(&[], self.stepped_over)
-            .take(MOST_PATHS)
-            .find(|path| obeys_guards(path) && is_wanted(path))
+        ways.take(MOST_PATHS).find(|point| obeys_guards(point) && is_wanted(point))
     }
 
-    fn take(&mut self, step: StepId, path: Path) -> Result<(), String> {
-        if self.run.moves.len() >= MOST_STEPS {
-            return Err(format!("a simulation may take at most {MOST_STEPS} steps"));
-        }
-        let decisions = self.follow(path);
-        self.run.moves.push(Move::Step(step, decisions));
-        Ok(())
-    }
-
-    fn follow(&mut self, path: Path) -> Vec<statewalk_ir::Decision> {
-        self.clocks.restart(&path.restarted);
-        match path.result {
-            Ok(state) => self.state = state,
-            Err(_) => self.has_stopped = true,
-        }
-        path.decisions
+    fn go(&mut self, next: Option<Rc<Point>>) -> Result<(), String> {
+        self.at = next.ok_or("the run cannot go on with these guards")?;
+        (self.at.steps < MOST_STEPS)
+            .then_some(())
+            .ok_or(format!("a simulation may take at most {MOST_STEPS} steps"))
     }
 }
