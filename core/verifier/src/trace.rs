@@ -76,6 +76,11 @@ pub fn step(subject: &Subject, shown: &[&ValueEntry], before: Option<&State>, st
     let (interpreter, map) = (Interpreter::new(&subject.lowered.system), &subject.lowered.map);
     let mut events: Vec<TraceEvent> =
         step.notes.iter().filter_map(|(note, values)| event(subject, map.meaning(*note), values)).collect();
+    // Guards are decided before it is known what becomes of an event, but are read after it.
+    let decisions = events.iter().take_while(|event| matches!(event, TraceEvent::Decision { .. })).count();
+    if matches!(events.get(decisions), Some(TraceEvent::Receive { .. })) {
+        events[..=decisions].rotate_right(1);
+    }
     let mut values = std::collections::BTreeMap::new();
     let has_changed = |entry: &&&ValueEntry| {
         before.map_or(step.stop.is_none(), |before| before.words(entry.var) != step.state.words(entry.var))

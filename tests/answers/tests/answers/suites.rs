@@ -115,6 +115,17 @@ fn sca() {
                     if name == "Composite10" && wanted.last().is_some_and(|state| state == "s3") {
                         wanted.retain(|state| state != "s2");
                     }
+                    // Here two regions answer each other for ever, and the suite shows only the first three rounds.
+                    if name == "Composite6_1" && input == "end" {
+                        assert!(
+                            project
+                                .simulate(&request, &inputs.join("\n"))
+                                .unwrap_err()
+                                .to_string()
+                                .contains("not at rest")
+                        );
+                        break;
+                    }
                     let got = active(&simulate(&project, &request, &inputs));
                     // The generator numbers the final states that have no name.
                     let wanted_now = wanted.iter().map(|state| {
