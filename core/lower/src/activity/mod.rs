@@ -241,11 +241,11 @@ impl<'m> Lowering<'m> {
     /// It does nothing but show in the trace, and its results may be anything.
     fn without_body(&mut self, scope: &Scope, results: &[Cell]) -> Block {
         let name = self.model.name(scope.element);
-        if let Some(sends) = self.broadcast(scope, name) {
-            return sends;
-        }
+        // A name may list several actions, some of which are signals.
+        let sends: Block =
+            name.split([';', ',', '\n']).filter_map(|each| self.broadcast(scope, each)).flatten().collect();
         let what = format!("the result of {}, which has no body,", self.model.label(scope.element));
-        let mut code = vec![self.action_note(scope, name)];
+        let mut code = [vec![self.action_note(scope, name)], sends].concat();
         code.extend(
             results
                 .iter()

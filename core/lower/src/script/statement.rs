@@ -90,6 +90,11 @@ impl Lowering<'_> {
                 {
                     self.call_statement(scope, name, arguments)
                 }
+                (statewalk_syntax::Expr::Name(_), _)
+                    if let Some(sends) = self.broadcast(scope, &self.show(value)) =>
+                {
+                    sends
+                }
                 // As in JavaScript, a script's value is that of its last expression.
                 (_, Some(result)) if is_last => self.assign(scope, &result, value),
                 _ => match self.value(scope, value) {

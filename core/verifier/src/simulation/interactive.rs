@@ -143,7 +143,18 @@ impl Simulator {
                 Some(_) if subject.semantics == Semantics::Lockstep && !has_input => {
                     Some("a cycle with no input".to_owned())
                 }
-                Some(own) => facts.first().cloned().or(action).or(Some(own.name.clone())),
+                Some(own) => {
+                    let mut headline = facts
+                        .iter()
+                        .enumerate()
+                        .filter(|(index, fact)| *index == 0 || fact.starts_with('['))
+                        .peekable();
+                    let has_facts = headline.peek().is_some();
+                    has_facts
+                        .then(|| headline.map(|(_, fact)| fact.as_str()).collect::<Vec<_>>().join("; "))
+                        .or(action)
+                        .or(Some(own.name.clone()))
+                }
             };
             let part = if let Some(Owner::Part(part)) = own.map(|own| own.owner) {
                 part as usize
