@@ -46,14 +46,16 @@ fn an_unnamed_choice_and_a_pseudostate_in_a_submachine_are_passed() {
 fn the_librarys_triggers_without_a_signal_are_one_finding() {
     let Some(library) = corpus("sysml1/cookbook/OpenSE-Library.mdzip") else { return };
     let project = load(&[&library]);
-    let report = check(&project, &Request { system: Some("Procedure and Analysis".into()), ..Request::default() });
+    let report =
+        check(&project, &Request { system: Some("Procedure and Analysis".into()), ..Request::default() });
     let [states] = &built_in(&report, "unreachable-states").findings[..] else { panic!("{report:#?}") };
     // The 44 named states, and the machine's final state.
     assert_eq!(states.consequences.iter().filter(|state| *state != "final").count(), 44);
     assert!(states.message.starts_with("Triggers that name no signal"));
     assert_eq!(built_in(&report, "dead-transitions").findings.len(), 1);
 
-    let clock = Request { system: Some("MBClockSTM".into()), time_limit_seconds: Some(1.0), ..Request::default() };
+    let clock =
+        Request { system: Some("MBClockSTM".into()), time_limit_seconds: Some(1.0), ..Request::default() };
     let report = check(&project, &clock);
     assert!(report.diagnostics.iter().any(|diagnostic| diagnostic.rule == "polling-loop"));
     assert_eq!(built_in(&report, "time-lock").verdict, Verdict::Unknown);
@@ -63,13 +65,16 @@ fn models_under(folder: &std::path::Path, found: &mut Vec<std::path::PathBuf>) {
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
             models_under(&path, found);
-        } else if path.extension().is_some_and(|extension| ["xml", "uml", "mdzip"].iter().any(|known| extension == *known)) {
+        } else if path
+            .extension()
+            .is_some_and(|extension| ["xml", "uml", "mdzip"].iter().any(|known| extension == *known))
+        {
             found.push(path);
         }
     }
 }
 
-/// Each machine is checked in the smallest system that holds it. docs/corpus.md has these counts.
+/// Each block with a machine is checked on its own, and a submachine where it is used. docs/corpus.md has these counts.
 #[test]
 fn every_state_machine_is_checked_or_says_why_not() {
     let Some(folder) = corpus("sysml1") else { return };
@@ -79,18 +84,38 @@ fn every_state_machine_is_checked_or_says_why_not() {
     for file in &files {
         let project = load(&[file]);
         for system in project.overview().systems {
-            let request = Request { system: Some(system.clone()), memory_limit_megabytes: Some(16), ..Request::default() };
+            let request = Request {
+                system: Some(system.clone()),
+                memory_limit_megabytes: Some(16),
+                ..Request::default()
+            };
             let outline = project.outline(&request).unwrap();
             if outline.parts[0].machine.is_none() {
                 continue;
             }
-            let report = check(&project, &Request { generate_tests: false, ..request });
-            assert!(report.results.iter().all(|result| !result.reason.contains("search failed")), "{system}: {report:#?}");
-            match built_in(&report, "unreachable-states") {
-                result if result.verdict == Verdict::Unknown => explained.push(format!("{system}: {}", result.reason)),
-                _ => decided += 1,
+            let report = check(&project, &request);
+            assert!(
+                report.results.iter().all(|result| !result.reason.contains("search failed")),
+                "{system}: {report:#?}"
+            );
+            match report.results.iter().find(|result| result.verdict == Verdict::Unknown) {
+                Some(result) => explained.push(format!("{system}: {}: {}", result.name, result.reason)),
+                None => decided += 1,
             }
         }
     }
-    assert_eq!((files.len(), decided, explained.len()), (0, 0, 0), "{explained:#?}");
+    assert_eq!((files.len(), decided + explained.len()), (62, 96));
+    explained.retain(|reason| !reason.contains("The memory limit"));
+    let causes = [
+        "calls an operation",
+        "no initial state",
+        "import-sub.uml",
+        "outgrows its bound",
+        "sleep() has no body",
+    ];
+    assert_eq!(explained.len(), causes.len(), "{explained:#?}");
+    assert!(
+        causes.iter().all(|cause| explained.iter().any(|reason| reason.contains(cause))),
+        "{explained:#?}"
+    );
 }
