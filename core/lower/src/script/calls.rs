@@ -1,7 +1,7 @@
 //! The functions that scripts may call: Cameo's action language helper, `Math`, and the block's operations.
 
 use statewalk_ir::{BinaryOp, Block, Expr, UnaryOp};
-use statewalk_model::{self as model, Endpoint, InstanceId, Name, OperationId, PortId, Route, SignalId};
+use statewalk_model::{self as model, InstanceId, Name, OperationId, PortId, Route, SignalId};
 use statewalk_syntax::{Expr as Tree, Path};
 
 use super::names::{Resolved, SIMULATION_TIME};
@@ -63,6 +63,11 @@ impl Lowering<'_> {
             }
             ("inState", _) => Err(wrong_count("inState", "a state, or a part and a state")),
             ("getValue", _) => self.feature(scope, arguments, "getValue")?.read(),
+            ("createSignal", [signal]) => {
+                let name = self.word(signal).ok_or_else(|| wrong_count("createSignal", "a signal's name"))?;
+                let message = Message::Signal(self.signal_named(&name, None)?);
+                Ok(Value::Message(message, vec![Value::Null; self.fields(message).len()]))
+            }
             ("getContext", []) => Ok(Value::Object(scope.part)),
             ("getCurrentTime", _) => Err(Problem::unknowable(SIMULATION_TIME)),
             ("createList" | "Math.random", _) => {
@@ -115,7 +120,13 @@ impl Lowering<'_> {
             _ if function == "sendSignal" => self.send_signal(scope, arguments),
             _ if function == "setValue" => match arguments.split_last() {
                 Some((value, place)) => {
-                    self.feature(scope, place, "setValue").map(|cell| self.assign(scope, &cell, value))
+                    self.feature(scope, place, "setValue").and_then(|place| match place {
+                        Resolved::Cell(cell) => Ok(self.assign(scope, &cell, value)),
+                        _ => Err(Problem::flaw(
+                            rules::TYPE_MISMATCH,
+                            "setValue is given something that cannot be assigned",
+                        )),
+                    })
                 }
                 None => Err(wrong_count("setValue", "a part, a name and a value")),
             },
@@ -193,15 +204,20 @@ impl Lowering<'_> {
     }
 
     /// The attribute that `(name)` or `(part, name)` stands for.
-    fn feature(&mut self, scope: &mut Scope, place: &[model::Expr], function: &str) -> Result<Cell, Problem> {
-        let (part, name) = match place {
-            [Tree::Text(name)] => (scope.part, name),
-            [object, Tree::Text(name)] => (self.object(scope, object)?, name),
+    fn feature(
+        &mut self,
+        scope: &mut Scope,
+        place: &[model::Expr],
+        function: &str,
+    ) -> Result<Resolved, Problem> {
+        let (owner, name) = match place {
+            [Tree::Text(name)] => (Resolved::Value(Value::Object(scope.part)), name),
+            [Tree::Name(owner), Tree::Text(name)] => (self.resolve(scope, owner)?, name),
+            [owner, Tree::Text(name)] => (Resolved::Value(self.value(scope, owner)?), name),
             _ => return Err(wrong_count(function, "a part and the name of one of its values")),
         };
-        let missing =
-            || Problem::flaw(rules::UNKNOWN_NAME, format!("{} has no value {name}", self.part_name(part)));
-        self.attribute_named(part, name).ok_or_else(missing)
+        self.member_of(owner, name)?
+            .ok_or_else(|| Problem::flaw(rules::UNKNOWN_NAME, format!("{function} finds no value {name}")))
     }
 
     fn in_state(
@@ -229,7 +245,10 @@ impl Lowering<'_> {
     /// `sendSignal(signal)`, `(signal, port)`, `(signal, part)` or `(signal, part, port)`.
     fn send_signal(&mut self, scope: &mut Scope, arguments: &[model::Expr]) -> Result<Block, Problem> {
         let usage = || wrong_count("sendSignal", "a signal's name, then a part, a port or both");
-        let name = arguments.first().and_then(|signal| self.word(signal)).ok_or_else(usage)?;
+        let name = arguments
+            .first()
+            .map(|signal| self.word(signal).unwrap_or_else(|| self.show(signal)))
+            .ok_or_else(usage)?;
         let own_port = arguments.get(1).and_then(|port| self.port_named(scope.part, &self.word(port)?));
         let route = match (&arguments[1..], own_port) {
             ([], _) => direct_route(scope.part),
@@ -246,14 +265,21 @@ impl Lowering<'_> {
             }
             _ => return Err(usage()),
         };
-        let signal = self.signal_named(&name, &route)?;
-        Ok(self.send(scope, Message::Signal(signal), Vec::new(), &route))
+        let (message, fields) = match self.value(scope, &arguments[0]) {
+            Ok(Value::Message(message, fields)) => (message, fields),
+            Ok(Value::Null) => {
+                return Err(Problem::unknowable(format!("it is not known which signal {name} holds")));
+            }
+            _ => (Message::Signal(self.signal_named(&name, Some(&route))?), Vec::new()),
+        };
+        Ok(self.send(scope, message, fields.into_iter().map(Ok).collect(), &route))
     }
 
+    /// The port is the target's, and the signal goes out on it; failing that, it is the sender's.
     fn route_through(&mut self, scope: &Scope, target: InstanceId, port: &str) -> Result<Route, Problem> {
         let of_target = self.port_named(target, port).filter(|_| target != scope.part);
         match (of_target, self.port_named(scope.part, port)) {
-            (Some(port), _) => Ok(self.wiring.arriving_at(&Endpoint { instance: target, ports: vec![port] })),
+            (Some(port), _) => self.route_from_port(&Scope::new(target, scope.element, scope.mode), port),
             (None, Some(port)) => self.route_from_port(scope, port),
             (None, None) => Err(Problem::flaw(
                 rules::UNKNOWN_PORT,
@@ -268,7 +294,7 @@ impl Lowering<'_> {
     }
 
     /// Among several signals of one name, the one that a receiver waits for.
-    fn signal_named(&self, name: &str, route: &Route) -> Result<SignalId, Problem> {
+    fn signal_named(&self, name: &str, route: Option<&Route>) -> Result<SignalId, Problem> {
         let model = self.model;
         let suffix = format!("::{name}");
         let is_named = |element| {
@@ -280,7 +306,7 @@ impl Lowering<'_> {
         let is_awaited = |&signal: &SignalId| {
             self.facts.awaited.items.iter().any(|&(part, message, _)| {
                 message == Message::Signal(signal)
-                    && route.deliveries.iter().any(|each| each.to.instance == part)
+                    && route.is_none_or(|route| route.deliveries.iter().any(|each| each.to.instance == part))
             })
         };
         let awaited: Vec<SignalId> = named.iter().copied().filter(is_awaited).collect();

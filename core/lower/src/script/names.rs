@@ -9,7 +9,7 @@ use crate::context::Lowering;
 use crate::directory::{Entry, Miss, Named};
 use crate::messages::Message;
 use crate::rules;
-use crate::values::{Cell, Ty, Value};
+use crate::values::{Cell, Shape, Ty, Value};
 
 pub const SIMULATION_TIME: &str = "the simulation's clock is read, and its value is not followed";
 
@@ -162,13 +162,13 @@ impl Lowering<'_> {
             });
         };
         for level in &path.0[1..] {
-            resolved = self.member(resolved.read()?, level).ok_or_else(|| unknown_name(path))?;
+            resolved = self.member_of(resolved, level)?.ok_or_else(|| unknown_name(path))?;
         }
         Ok(resolved)
     }
 
     fn resolve_head(&mut self, scope: &Scope, name: &str) -> Result<Option<Resolved>, Problem> {
-        if matches!(name, "this" | "self" | "$context$") {
+        if matches!(name, "this" | "self" | "$context$" | "_context_") {
             return Ok(Some(Resolved::Value(Value::Object(scope.part))));
         }
         let own = self.member(Value::Object(scope.part), name);
@@ -190,7 +190,19 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn member(&self, owner: Value, name: &str) -> Option<Resolved> {
+    /// A signal's attribute can be assigned if a variable holds the signal.
+    pub fn member_of(&self, owner: Resolved, name: &str) -> Result<Option<Resolved>, Problem> {
+        match owner {
+            Resolved::Cell(Cell { shape: Shape::Message(message, fields), .. }) => {
+                let index =
+                    self.fields(message).iter().position(|&(field, _)| self.model.name(field) == name);
+                Ok(index.map(|index| Resolved::Cell(fields[index].clone())))
+            }
+            owner => Ok(self.member(owner.read()?, name)),
+        }
+    }
+
+    fn member(&self, owner: Value, name: &str) -> Option<Resolved> {
         match owner {
             Value::Object(part) => self.attribute_named(part, name).map(Resolved::Cell).or_else(|| {
                 let own =
