@@ -10,6 +10,7 @@ export interface Request {
   regionsInOrder?: boolean;
   inputsPending?: number;
   inputs?: string[];
+  outerFirst?: boolean;
   broadcast?: boolean;
   cycle?: string;
   digitise?: boolean;

@@ -112,6 +112,9 @@ pub struct Reading {
     /// The order in which orthogonal regions run
     #[arg(long, value_enum, default_value = "every-order")]
     regions: Regions,
+    /// Under lockstep, a state's transitions beat those inside it
+    #[arg(long)]
+    outer_first: bool,
     /// How many inputs may come before the system is at rest again [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     inputs_pending: Option<u32>,
@@ -189,6 +192,7 @@ impl Reading {
             semantics: self.semantics,
             set: self.set,
             regions_in_order: self.regions == Regions::InOrder,
+            outer_first: self.outer_first,
             inputs_pending: self.inputs_pending,
             inputs: (self.no_inputs || !self.input.is_empty()).then_some(self.input),
             ranges: self.range,
@@ -271,7 +275,7 @@ mod tests {
     #[test]
     fn every_field_of_a_request_has_a_flag() {
         let flags = "--system A::B -p one -p two --semantics lockstep --engine explicit --set x=1 --no-reduce \
-                     --regions in-order --inputs-pending 2 --input Go --broadcast --cycle 2ms --digitise \
+                     --regions in-order --outer-first --inputs-pending 2 --input Go --broadcast --cycle 2ms --digitise \
                      --time-limit 2min --memory-limit 1.5GB --subset --range Go.n=0..3 --tests out";
         let expected = Request {
             system: Some("A::B".into()),
@@ -281,6 +285,7 @@ mod tests {
             set: vec!["x=1".into()],
             no_reduce: true,
             regions_in_order: true,
+            outer_first: true,
             inputs_pending: Some(2),
             inputs: Some(vec!["Go".into()]),
             broadcast: true,

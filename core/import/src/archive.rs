@@ -9,8 +9,8 @@ use crate::{Cause, MAX_BYTES};
 
 const CAMEO_ENTRIES: [&str; 2] =
     ["com.nomagic.magicdraw.uml_model.model", "com.nomagic.magicdraw.uml_model.shared_model"];
-const MODEL_EXTENSIONS: [&str; 9] =
-    ["mdxml", "xml", "xmi", "uml", "mdkmodel", "json", "ndjson", "gsm", "gpm"];
+const MODEL_EXTENSIONS: [&str; 10] =
+    ["sysml", "mdxml", "xml", "xmi", "uml", "mdkmodel", "json", "ndjson", "gsm", "gpm"];
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 

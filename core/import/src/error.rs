@@ -33,7 +33,7 @@ pub enum Cause {
     #[error("the archive is truncated or damaged: {0}")]
     Archive(String),
     #[error(
-        "this is {0}, not a model that Statewalk reads (MMS JSON, Cameo .mdzip or XMI, Papyrus .uml, Gamma .gsm)"
+        "this is {0}, not a model that Statewalk reads (SysML v2 text, MMS JSON, Cameo .mdzip or XMI, Papyrus .uml, Gamma .gsm)"
     )]
     Foreign(String),
     #[error("this is MTIP exchange XML, which leaves out scripts and times; open the .mdzip project instead")]

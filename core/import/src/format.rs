@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-use crate::{Cause, Position};
+use crate::{Cause, Position, sysml2};
 
 /// How much of a file decides its format.
 pub const HEAD_BYTES: usize = 64 << 10;
@@ -17,9 +17,10 @@ pub enum Format {
     Gamma,
     UmlXmi,
     MmsJson,
+    SysmlText,
 }
 
-/// The name only improves the message for a file that is refused.
+/// The name only improves the message for a file that is refused, as half-written SysML text is.
 pub fn detect(name: &str, bytes: &[u8]) -> Result<Format, Cause> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Ok(Format::Zip);
@@ -40,6 +41,9 @@ pub fn detect(name: &str, bytes: &[u8]) -> Result<Format, Cause> {
         _ if matches!(extension(name).as_str(), "gcd" | "gpd" | "ggen" | "get") => Err(Cause::GammaText),
         _ if head.starts_with("version https://git-lfs") => foreign("a Git LFS pointer (run `git lfs pull`)"),
         _ if head.starts_with("%PDF") => foreign("a PDF document"),
+        _ if !head.contains('\0') && (extension(name) == "sysml" || sysml2::is_sysml(head)) => {
+            Ok(Format::SysmlText)
+        }
         _ if head.contains(['\0', char::REPLACEMENT_CHARACTER]) => foreign("a binary file"),
         _ => foreign("plain text"),
     }

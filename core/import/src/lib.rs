@@ -10,6 +10,7 @@ mod gamma;
 mod record;
 mod render;
 mod store;
+mod sysml2;
 mod uml;
 
 use statewalk_model::Model;
@@ -37,6 +38,7 @@ pub fn import(files: Vec<File>) -> Result<Model, ImportError> {
     let mut model = Model::default();
     gamma::read(&Store::new(inputs.gamma.finish())?, &mut model)?;
     uml::read(&Store::new(inputs.uml.finish())?, &mut model)?;
+    sysml2::read(&inputs.texts, &mut model)?;
     Ok(model)
 }
 
@@ -52,6 +54,7 @@ pub fn is_model(file: &File) -> bool {
 struct Inputs {
     gamma: Records,
     uml: Records,
+    texts: Vec<sysml2::Text>,
     bytes_read: usize,
 }
 
@@ -66,6 +69,10 @@ impl Inputs {
             return Err(Cause::TooLarge);
         }
         let text = format::decode(&bytes)?;
+        if format == Format::SysmlText {
+            self.texts.push(sysml2::Text { name: name.to_owned(), text: text.into_owned() });
+            return Ok(());
+        }
         let records = if format == Format::Gamma { &mut self.gamma } else { &mut self.uml };
         records.begin_document(name);
         if format == Format::MmsJson {

@@ -66,6 +66,8 @@ fn name(model: &Model, named: &Name) -> String {
         Name::Present { port, signal } => event(port, signal),
         Name::Due(timer) => path(&[model.timers[timer].element]),
         Name::Send { port, signal } => format!("raise {}", event(port, signal)),
+        Name::Around(_, ref inner) => name(model, inner),
+        Name::SendTo { signal, .. } => format!("send {}", path(&[model.signals[signal].element])),
         Name::SetTimer { timer, .. } => format!("set {}", path(&[model.timers[timer].element])),
     }
 }

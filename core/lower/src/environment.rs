@@ -12,7 +12,7 @@ use crate::{ENVIRONMENT, InputEntry, LowerError, Reading, rules};
 pub struct Input {
     pub message: Message,
     /// The system's port that it comes through, or else the part that it is sent to.
-    place: String,
+    pub place: String,
     pub receivers: Vec<Endpoint>,
 }
 
@@ -133,6 +133,9 @@ impl Lowering<'_> {
         let at_ports: Vec<Message> = inputs.iter().map(|input| input.message).collect();
         let is_at_port = |message| at_ports.contains(&message);
         for &(part, message, port) in &self.facts.awaited.items {
+            if port.is_some() && self.holds_one_item_a_port() {
+                continue;
+            }
             let at = port.and_then(|port| self.wiring.find_port(part, port));
             let at = at.unwrap_or(Endpoint { instance: part, ports: Vec::new() });
             let covers = |(index, input): (usize, &Input)| {

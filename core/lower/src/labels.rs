@@ -23,9 +23,11 @@ fn name(model: &Model, named: &Name) -> String {
                 .filter(|&part| !model.name(part).is_empty());
             named.map(label).chain([name(model, inner)]).collect::<Vec<_>>().join(".")
         }
-        Name::Argument { signal, .. } | Name::Present { signal, .. } | Name::Send { signal, .. } => {
-            label(model.signals[*signal].element)
-        }
+        Name::Around(_, inner) => name(model, inner),
+        Name::SendTo { signal, .. }
+        | Name::Argument { signal, .. }
+        | Name::Present { signal, .. }
+        | Name::Send { signal, .. } => label(model.signals[*signal].element),
         Name::Due(timer) | Name::SetTimer { timer, .. } => label(model.timers[*timer].element),
     }
 }

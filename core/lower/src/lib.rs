@@ -53,6 +53,8 @@ impl Reading {
 pub struct Options {
     pub reading: Reading,
     pub regions_in_order: bool,
+    /// In lockstep, a state's transitions beat those inside it.
+    pub outer_first: bool,
     pub inputs_pending: u32,
     /// The inputs by name, which may include signals that parts send too.
     pub inputs: Option<Vec<String>>,
@@ -73,6 +75,7 @@ impl Options {
         Options {
             reading,
             regions_in_order: false,
+            outer_first: false,
             inputs_pending: 1,
             inputs: None,
             ranges: Vec::new(),

@@ -99,6 +99,7 @@ impl<'m> Lowering<'m> {
 
     pub fn trigger_matches(&self, trigger: &Trigger, arrival: &Arrival) -> bool {
         let is_wanted = match awaited_message(trigger) {
+            Some(wanted) if self.holds_one_item_a_port() => arrival.message == wanted,
             Some(wanted) => self.is_a(arrival.message, wanted),
             None => matches!(trigger.event, Event::AnyReceive),
         };

@@ -59,6 +59,10 @@ pub struct Model {
     pub time_unit_micros: Option<i64>,
     /// The state machine diagrams that the files hold.
     pub sheets: Vec<Sheet>,
+    /// The connectors that carry signals only from their first end to their second.
+    pub one_way: rustc_hash::FxHashSet<ConnectorId>,
+    /// The blocks written in SysML v2, whose lockstep reading is Semantifyr's and not Gamma's.
+    pub sysml2_blocks: rustc_hash::FxHashSet<BlockId>,
     /// What reading the files had to say.
     pub diagnostics: Vec<Diagnostic>,
 }

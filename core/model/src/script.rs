@@ -2,7 +2,7 @@
 
 use statewalk_syntax as syntax;
 
-use crate::{AttributeId, EnumerationId, PartId, PortId, SignalId, TimerId, VertexId};
+use crate::{AttributeId, BlockId, EnumerationId, PartId, PortId, SignalId, TimerId, VertexId};
 
 pub type Expr = syntax::Expr<Name>;
 pub type Statement = syntax::Stmt<Name>;
@@ -31,6 +31,8 @@ pub enum Name {
     Local(u32),
     /// A name inside the part that this chain leads to.
     Within(Vec<PartId>, Box<Name>),
+    /// A name in the nearest part of this block around the one that runs the script.
+    Around(BlockId, Box<Name>),
     /// An attribute of the signal being handled, by position.
     Argument {
         port: PortId,
@@ -47,6 +49,12 @@ pub enum Name {
     /// Called with the signal's arguments.
     Send {
         port: PortId,
+        signal: SignalId,
+    },
+    /// Likewise, but the signal goes straight to the part that the name stands for, or to its port.
+    SendTo {
+        part: Box<Name>,
+        port: Option<PortId>,
         signal: SignalId,
     },
     /// Called with one argument: how many of this unit the timer runs for.

@@ -61,7 +61,8 @@ impl<'a> Wiring<'a> {
                 instances[owner].block.map(|block| model.connectors_of(block)).unwrap_or_default()
             {
                 let ends = &model.connectors[connector].ends;
-                for (position, from) in ends.iter().enumerate() {
+                let sources = if model.one_way.contains(&connector) { 1 } else { ends.len() };
+                for (position, from) in ends.iter().enumerate().take(sources) {
                     for (_, to) in ends.iter().enumerate().filter(|&(other, _)| other != position) {
                         wiring.connect(owner, from, to);
                     }

@@ -18,6 +18,8 @@ pub struct Request {
     pub no_reduce: bool,
     /// Orthogonal regions run in declaration order, not in every order.
     pub regions_in_order: bool,
+    /// Under `lockstep`, a state's transitions beat those inside it.
+    pub outer_first: bool,
     /// How many inputs the environment may send before the system is at rest again. One by default.
     pub inputs_pending: Option<u32>,
     /// The environment's inputs, if not the usual ones. They may include [`crate::Environment::other_signals`].

@@ -136,12 +136,16 @@ fn options(request: &Request, reading: Reading) -> Result<Options, Refusal> {
     if !(1..=MOST_INPUTS_PENDING).contains(&inputs_pending) {
         return Err(Refusal::because(format!("between 1 and {MOST_INPUTS_PENDING} inputs may be pending")));
     }
+    if request.outer_first && reading != Reading::Lockstep {
+        return Err(Refusal::because("outer transitions can go first only under the lockstep reading"));
+    }
     let cycle = request.cycle.as_deref().map(|cycle| match micros(cycle) {
         Some(micros) if micros > 0 => Ok(micros),
         _ => Err(Refusal::because(format!("the cycle \"{cycle}\" is not a length of time such as 1 ms"))),
     });
     Ok(Options {
         regions_in_order: request.regions_in_order,
+        outer_first: request.outer_first,
         inputs_pending,
         inputs: request.inputs.clone(),
         ranges: request.ranges.iter().map(|text| range(text)).collect::<Result<_, _>>()?,

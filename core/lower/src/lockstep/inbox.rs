@@ -61,8 +61,22 @@ impl Lowering<'_> {
     }
 
     pub fn raise(&mut self, part: InstanceId, arrival: usize, fields: &[Cell]) -> Block {
-        let inbox = &self.cycle.inboxes[&(part, arrival)];
-        fill(inbox.waiting.as_ref().map_or(&inbox.ready, |(_, waiting)| waiting), fields)
+        let (inbox, arrivals) = (&self.cycle.inboxes[&(part, arrival)], &self.actors[part].arrivals);
+        let Some((_, waiting)) = &inbox.waiting else { return fill(&inbox.ready, fields) };
+        let at = &arrivals[arrival].at;
+        let overwrites = self.holds_one_item_a_port() && !at.ports.is_empty();
+        let rivals =
+            (0..arrivals.len()).filter(|&other| overwrites && other != arrival && arrivals[other].at == *at);
+        let rivals = rivals.filter_map(|other| self.cycle.inboxes[&(part, other)].waiting.as_ref());
+        rivals.flat_map(|(_, rival)| self.empty(rival)).chain(fill(waiting, fields)).collect()
+    }
+
+    /// Forgets all that is on its way between parts.
+    pub(super) fn lose_undelivered(&self) -> Block {
+        self.all_inboxes()
+            .filter_map(|inbox| inbox.waiting)
+            .flat_map(|(_, waiting)| self.empty(&waiting))
+            .collect()
     }
 
     fn inboxes_of(&self, part: InstanceId) -> Vec<(Arrival, Inbox)> {
@@ -135,7 +149,8 @@ impl Lowering<'_> {
     }
 
     fn carries(&self, arrival: &Arrival, carried: &Carried) -> bool {
-        self.is_a(arrival.message, carried.message) && self.passes(&arrival.at, &carried.ports)
+        let is_exact = arrival.message == carried.message || !self.holds_one_item_a_port();
+        is_exact && self.is_a(arrival.message, carried.message) && self.passes(&arrival.at, &carried.ports)
     }
 
     /// Scripts may read an event in any state, so the part is counted as always listening for it.

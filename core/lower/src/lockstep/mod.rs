@@ -44,11 +44,17 @@ impl<'m> Lowering<'m> {
         for part in self.active_parts() {
             start.extend(self.start_in_lockstep(part));
         }
+        if self.holds_one_item_a_port() {
+            start.extend(self.lose_undelivered());
+        }
         self.out.system.start.extend(start);
 
         let inputs = self.choose_inputs();
         let passes = self.run_part(self.instances.root);
-        let body = [inputs, self.count_down(), passes].concat();
+        let body = match self.holds_one_item_a_port() {
+            true => [inputs, passes, self.count_down()].concat(),
+            false => [inputs, self.count_down(), passes].concat(),
+        };
         self.out.system.steps.alloc(Step {
             name: "cycle".to_owned(),
             owner: Owner::Part(0),
@@ -70,6 +76,13 @@ impl<'m> Lowering<'m> {
         let busy: Vec<Expr> =
             counting.chain(self.undelivered()).chain(self.cycle.may_fire.iter().cloned()).collect();
         self.out.map.standstill = Some(!Expr::any(busy));
+    }
+
+    /// Whether this is Semantifyr's variant of the reading, which SysML v2 systems follow. A port holds
+    /// one item, a trigger takes only its exact type, and timers count down after the passes.
+    pub fn holds_one_item_a_port(&self) -> bool {
+        let root = self.instances[self.instances.root].block;
+        self.is_lockstep() && root.is_some_and(|root| self.model.sysml2_blocks.contains(&root))
     }
 
     fn start_in_lockstep(&mut self, part: InstanceId) -> Block {
@@ -112,6 +125,7 @@ impl<'m> Lowering<'m> {
     fn choose_inputs(&mut self) -> Block {
         let sends: Vec<Block> = (0..self.inputs.len()).map(|input| self.send_input(input)).collect();
         let (description, silence) = match self.kind_of(self.instances.root) {
+            _ if self.holds_one_item_a_port() => return self.one_on_each_port(sends),
             BlockKind::Synchronous | BlockKind::Cascade(_) => return self.any_set_of(sends),
             // An input that nothing listens to does what none would, and makes a worse trace.
             BlockKind::Adapter if self.options.inputs.is_none() && self.idle_inputs == 0 => {
@@ -126,6 +140,18 @@ impl<'m> Lowering<'m> {
         self.out.map.environment = description.to_owned();
         let sends = sends.into_iter().map(|send| (Expr::TRUE, send));
         self.out.choose([(silence, Block::new())].into_iter().chain(sends).collect())
+    }
+
+    fn one_on_each_port(&mut self, sends: Vec<Block>) -> Block {
+        self.out.map.environment = "One input or none on each port in each cycle.".to_owned();
+        let mut ports: Vec<(&str, Vec<(Expr, Block)>)> = Vec::new();
+        for (input, send) in self.inputs.iter().zip(sends) {
+            match ports.iter_mut().find(|(place, _)| *place == input.place) {
+                Some((_, ways)) => ways.push((Expr::TRUE, send)),
+                None => ports.push((&input.place, vec![(Expr::TRUE, Block::new()), (Expr::TRUE, send)])),
+            }
+        }
+        ports.into_iter().flat_map(|(_, ways)| self.out.choose(ways)).collect()
     }
 
     /// Choosing each input only when a part asks for it spares the sets that no part could tell apart.

@@ -73,7 +73,7 @@ impl<'m> Lowering<'m> {
                 .iter()
                 .map(|&each| this.machine_var(run, MachineVar::Fired(each)).into())
                 .collect();
-            match run.chart.scheduling.outer_first {
+            match run.chart.scheduling.outer_first || this.options.outer_first {
                 true => [own, when(is(fired, 0), inner)].concat(),
                 false => [inner, branch(Expr::any(inner_fired), vec![set(fired, 1)], own)].concat(),
             }

@@ -111,6 +111,14 @@ impl Lowering<'_> {
                 let arguments = arguments.iter().map(|argument| self.value(scope, argument)).collect();
                 route.map(|route| self.send(scope, Message::Signal(*signal), arguments, &route))
             }
+            Name::SendTo { part, port, signal } => {
+                let route = self.object(scope, &Tree::Name((**part).clone())).map(|part| {
+                    let port = port.and_then(|port| self.wiring.find_port(part, port));
+                    port.map_or(direct_route(part), |port| self.wiring.arriving_at(&port))
+                });
+                let arguments = arguments.iter().map(|argument| self.value(scope, argument)).collect();
+                route.map(|route| self.send(scope, Message::Signal(*signal), arguments, &route))
+            }
             Name::SetTimer { timer, unit_micros } => {
                 let amount = arguments.first().map_or(Ok(Value::Null), |amount| self.value(scope, amount));
                 let length = amount.and_then(|amount| self.microseconds(amount, *unit_micros));

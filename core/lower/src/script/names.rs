@@ -96,6 +96,21 @@ impl Lowering<'_> {
                 scope.part = part;
                 resolved
             }
+            Name::Around(block, inner) => {
+                let is_one = |&each: &InstanceId| {
+                    self.instances[each].block.is_some_and(|own| self.model.lineage(own).contains(block))
+                };
+                scope.part = self.instances.ancestry(part).find(is_one).ok_or_else(|| {
+                    let label = self.model.label(self.model.blocks[*block].element);
+                    Problem::unknowable(format!(
+                        "{label} is not around {} in this system",
+                        self.part_name(part)
+                    ))
+                })?;
+                let resolved = self.resolve(scope, inner);
+                scope.part = part;
+                resolved
+            }
             Name::Argument { port, signal, index } => {
                 let carried = Carried { message: Message::Signal(*signal), ports: vec![*port] };
                 self.argument(part, &carried, *index).map(Resolved::Value)
@@ -107,7 +122,7 @@ impl Lowering<'_> {
             Name::Present { .. } | Name::Due(_) => {
                 Err(Problem::unknowable("events are combined in a way that only the lockstep reading knows"))
             }
-            Name::Send { .. } | Name::SetTimer { .. } => Err(unknown_name("an action")),
+            Name::Send { .. } | Name::SendTo { .. } | Name::SetTimer { .. } => Err(unknown_name("an action")),
         }
     }
 

@@ -6,3 +6,4 @@ mod projects;
 mod simulation;
 mod suites;
 mod support;
+mod sysml2;
