@@ -1,5 +1,7 @@
 // The verifier for JavaScript: a model's files, and a pool of workers that have loaded them.
 
+import * as assets from "./assets.js";
+
 /** @import { FromWorker, Job, Overview, Progress, Report, Request, ToWorker, Trace } from "./protocol.js" */
 
 /**
@@ -10,8 +12,8 @@
  */
 
 /**
- * What workers are made from. A host that cannot fetch supplies its own.
- * @typedef {{ module: WebAssembly.Module, scriptUrl: string }} Runtime
+ * What workers are made from. Node has its own.
+ * @typedef {{ module: WebAssembly.Module, spawn: () => Worker }} Runtime
  */
 
 const MOST_WORKERS = 3;
@@ -33,7 +35,7 @@ export class Crash extends Error {
 /** @type {Promise<Runtime> | undefined} */
 let sharedRuntime;
 
-/** Fetches and compiles the worker that lies beside this file, once. Call it early to save a wait. */
+/** Loads and compiles the worker, once. Call it early to save a wait. */
 export function runtime() {
   sharedRuntime ??= fetchRuntime().catch((error) => {
     sharedRuntime = undefined;
@@ -44,17 +46,11 @@ export function runtime() {
 
 /** @returns {Promise<Runtime>} */
 async function fetchRuntime() {
-  const get = async (/** @type {string} */ name) => {
-    const response = await fetch(new URL(name, import.meta.url));
-    if (!response.ok) throw new Error(`${name} gave status ${response.status}`);
-    return response.arrayBuffer();
-  };
-  const [module, glue, loop] = await Promise.all([
-    get("statewalk-web-worker_bg.wasm").then((bytes) => WebAssembly.compile(bytes)),
-    get("statewalk-web-worker.js"),
-    get("worker-loop.js"),
+  const [module, address] = await Promise.all([
+    assets.wasm("statewalk-web-worker_bg.wasm"),
+    assets.workerAddress("statewalk-web-worker.js", "worker-loop.js"),
   ]);
-  return { module, scriptUrl: URL.createObjectURL(new Blob([glue, "\n", loop], { type: "text/javascript" })) };
+  return { module, spawn: () => new Worker(address, { name: "statewalk" }) };
 }
 
 export class Verifier {
@@ -128,14 +124,14 @@ export class Verifier {
    * @param {Watch} [watch]
    */
   async #run(job, watch = {}) {
-    const { module, scriptUrl } = await this.#runtime();
+    const { module, spawn } = await this.#runtime();
     await this.#turn(watch.signal);
     try {
       if (this.#closed.signal.aborted) throw new Crash("The model was closed.");
       let worker = this.#idle;
       this.#idle = undefined;
       if (!worker) {
-        worker = new Worker(scriptUrl, { name: "statewalk" });
+        worker = spawn();
         post(worker, { type: "open", module, files: this.#files });
       }
       const ending = await converse(worker, job, watch, this.#closed.signal);
@@ -229,6 +225,7 @@ export async function verify({ files, signal, onProgress, onReport, ...request }
  * @param {string} address
  */
 export async function fetchFile(address) {
+  if (assets.isPacked(address)) return assets.file(address);
   const refuse = (/** @type {string} */ cause) => new Refusal(`${address} could not be fetched: ${cause}.`);
   const response = await fetch(address, { referrerPolicy: "no-referrer" }).catch(() => {
     throw refuse("its server cannot be reached, or does not let other sites read it (CORS)");
