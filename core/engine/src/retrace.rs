@@ -9,7 +9,7 @@ use crate::{Ending, Kernel, Mark, Rows, Store};
 pub(crate) const NO_PARENT: u32 = u32::MAX;
 
 /// The start if there is no step.
-type Taken = (Option<StepId>, Vec<Decision>);
+pub(crate) type Taken = (Option<StepId>, Vec<Decision>);
 
 /// How each state on a run so far was reached, since the runs to many goals mostly share their moves.
 #[derive(Default)]
@@ -85,7 +85,7 @@ pub(crate) fn disagreement() -> Ending {
     Ending::Failed("the compiled model and the interpreter disagree".into())
 }
 
-fn extend(run: &mut Run, (step, decisions): Taken) {
+pub(crate) fn extend(run: &mut Run, (step, decisions): Taken) {
     match step {
         Some(step) => run.moves.push(Move::Step(step, decisions)),
         None => run.start = decisions,

@@ -47,7 +47,10 @@ impl Network {
             for from in 0..LOCATIONS {
                 for _ in 0..this.rng.usize(1..3) {
                     let step = this.step(part, from, &timers);
-                    if step.wait.is_none() && step.owner != Owner::Environment && this.rng.u8(0..3) > 0 {
+                    if step.wait.is_none()
+                        && step.owner != Owner::Environment
+                        && (seed % 4 < 2 || this.rng.u8(0..3) > 0)
+                    {
                         at_rest.push(!step.guard.clone());
                     }
                     this.system.steps.alloc(step);

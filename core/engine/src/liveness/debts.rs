@@ -56,7 +56,7 @@ impl Cycles {
         let keeps =
             |clock| !effect.restarted.contains(&clock) && discrete.timing(target).dimension(clock) > 0;
         self != Cycles::ZeroTime
-            || (matches!(effect.owner, Owner::Part(_)) && effect.wait.is_none_or(|wait| keeps(wait.clock)))
+            || (matches!(effect.owner, Owner::Part(_)) && effect.waits.iter().all(|wait| keeps(wait.clock)))
     }
 }
 
@@ -76,7 +76,7 @@ impl Ledger<'_> {
         debts.extend(bounded.filter(|clock| !effect.restarted.contains(clock)).map(Debt::Restart));
         if self.cycles == Cycles::Fair {
             for other in self.discrete.edges(state).map(|edge| self.discrete.effect(edge)) {
-                let waits_for_turn = matches!(other.owner, Owner::Part(_)) && other.wait.is_none();
+                let waits_for_turn = matches!(other.owner, Owner::Part(_)) && !self.discrete.is_timer(other);
                 if waits_for_turn && other.owner != effect.owner && !debts.contains(&Debt::Turn(other.owner))
                 {
                     debts.push(Debt::Turn(other.owner));

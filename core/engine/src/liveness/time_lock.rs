@@ -97,7 +97,7 @@ impl LockSearch {
         let (source, effect) = (discrete.timing(reading.state), discrete.effect(edge));
         let value =
             |clock| source.dimension(clock).checked_sub(1).map_or(0, |position| reading.values[position]);
-        if effect.wait.is_some_and(|wait| value(wait.clock) < wait.micros) {
+        if effect.waits.iter().any(|wait| value(wait.clock) < wait.micros) {
             return Ok(None);
         }
         let next = discrete.target(edge).map(|state| {

@@ -29,22 +29,13 @@ struct Node {
     first_at_place: bool,
 }
 
-/// What one expansion met for the first time.
-#[derive(Default)]
-pub(crate) struct News {
-    pub edges: Vec<EdgeId>,
-    pub nodes: std::ops::Range<NodeId>,
-}
-
 pub(crate) struct Cover {
     abstraction: Abstraction,
     /// The largest zones at each place.
     places: FxIndexMap<Place, Vec<(ZoneId, NodeId)>>,
     nodes: Vec<Node>,
-    /// Breadth first, the nodes from this one on wait.
-    next: NodeId,
-    /// Takes the place of that order when the earliest time is wanted.
-    by_time: Option<BinaryHeap<Reverse<(i64, u32, NodeId)>>>,
+    /// By least time if the earliest is wanted, and then by depth.
+    waiting: BinaryHeap<Reverse<(i64, u32, NodeId)>>,
     taken: Vec<bool>,
     successors: Successors,
 }
@@ -55,8 +46,7 @@ impl Cover {
             abstraction,
             places: FxIndexMap::default(),
             nodes: Vec::new(),
-            next: ROOT,
-            by_time: matches!(space.monitor, Monitor::Earliest).then(BinaryHeap::new),
+            waiting: BinaryHeap::new(),
             taken: Vec::new(),
             successors: Successors::default(),
         };
@@ -74,7 +64,7 @@ impl Cover {
     pub fn bytes(&self) -> u64 {
         let places = table_bytes::<(Place, Vec<u64>, [u64; 2])>(self.places.capacity());
         let lists = table_bytes::<[u64; 6]>(self.places.len()) + table_bytes::<u64>(self.nodes.len());
-        let waiting = table_bytes::<[u64; 2]>(self.by_time.as_ref().map_or(0, BinaryHeap::capacity));
+        let waiting = table_bytes::<[u64; 2]>(self.waiting.capacity());
         places + lists + waiting + table_bytes::<Node>(self.nodes.capacity()) + self.taken.capacity() as u64
     }
 
@@ -103,10 +93,6 @@ impl Cover {
         self.nodes[node as usize].depth
     }
 
-    pub fn is_first_at_place(&self, node: NodeId) -> bool {
-        self.nodes[node as usize].first_at_place
-    }
-
     /// Nodes that together hold everything reached, with the first at each place for its short trace.
     pub fn representatives(&self) -> impl Iterator<Item = NodeId> {
         (0..).zip(&self.nodes).filter(|(_, node)| node.first_at_place || !node.covered).map(|(id, _)| id)
@@ -131,33 +117,27 @@ impl Cover {
     }
 
     pub fn pop(&mut self) -> Option<NodeId> {
-        loop {
-            let node = match &mut self.by_time {
-                Some(waiting) => waiting.pop()?.0.2,
-                None if self.next as usize == self.nodes.len() => return None,
-                None => {
-                    self.next += 1;
-                    self.next - 1
-                }
-            };
-            if !self.nodes[node as usize].dropped {
-                return Some(node);
-            }
-        }
+        std::iter::from_fn(|| self.waiting.pop())
+            .map(|Reverse((_, _, node))| node)
+            .find(|node| !self.nodes[*node as usize].dropped)
     }
 
-    pub fn expand(&mut self, space: &mut Space, node: NodeId, news: &mut News) -> Result<(), Ending> {
+    /// Gives the edges that were never taken before.
+    pub fn expand(
+        &mut self,
+        space: &mut Space,
+        node: NodeId,
+        new_edges: &mut Vec<EdgeId>,
+    ) -> Result<(), Ending> {
         let mut successors = std::mem::take(&mut self.successors);
         space.successors(self.place(node), self.zone(node), self.abstraction, &mut successors)?;
         self.taken.resize(space.discrete.edge_count(), false);
-        news.edges.clear();
+        new_edges.clear();
         let is_new = |edge: &&EdgeId| !std::mem::replace(&mut self.taken[**edge as usize], true);
-        news.edges.extend(successors.enabled.iter().filter(is_new));
-        let first = self.nodes.len() as NodeId;
+        new_edges.extend(successors.enabled.iter().filter(is_new));
         for arrival in &successors.arrivals {
             self.insert(space, arrival.place, successors.zone(arrival), node, arrival.edge);
         }
-        news.nodes = first..self.nodes.len() as NodeId;
         self.successors = successors;
         Ok(())
     }
@@ -166,24 +146,32 @@ impl Cover {
         let entry = self.places.entry(place);
         let place = entry.index() as u32;
         let largest = entry.or_default();
-        if largest.iter().rev().any(|(known, _)| is_within(zone, space.zones.get(*known))) {
+        let depth = self
+            .nodes
+            .get(parent as usize)
+            .map_or(0, |parent| parent.depth + space.discrete.effect(edge).steps);
+        let depth_matters =
+            !matches!(space.monitor, Monitor::Earliest | Monitor::Latest | Monitor::Automaton(_));
+        let is_as_near = |node: NodeId| !depth_matters || self.nodes[node as usize].depth <= depth;
+        if largest
+            .iter()
+            .rev()
+            .any(|(known, node)| is_within(zone, space.zones.get(*known)) && is_as_near(*node))
+        {
             return;
         }
         let first_at_place = largest.is_empty();
-        let depth = self.nodes.get(parent as usize).map_or(0, |parent| parent.depth + 1);
-        let depth_matters = !matches!(space.monitor, Monitor::Earliest | Monitor::Latest);
         largest.retain(|(known, node)| {
             let covered = is_within(space.zones.get(*known), zone);
             if covered {
                 let node = &mut self.nodes[*node as usize];
-                (node.covered, node.dropped) = (true, !depth_matters || node.depth == depth);
+                (node.covered, node.dropped) = (true, !depth_matters || node.depth >= depth);
             }
             !covered
         });
         let id = self.nodes.len() as NodeId;
-        if let Some(waiting) = &mut self.by_time {
-            waiting.push(Reverse((least_of_last(zone), depth, id)));
-        }
+        let time = if let Monitor::Earliest = space.monitor { least_of_last(zone) } else { 0 };
+        self.waiting.push(Reverse((time, depth, id)));
         let zone = space.zones.intern(zone);
         largest.push((zone, id));
         self.nodes.push(Node {

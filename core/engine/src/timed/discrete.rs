@@ -4,24 +4,28 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use statewalk_ir::{ClockId, Decision, Expr, Interpreter, NoteId, Owner, Path, StepId, System, index};
+use statewalk_ir::{ClockId, Expr, Interpreter, NoteId, Owner, Path, StepId, System, index};
 
+use super::instant::{Instant, Node, Source};
 use super::timing::{Probes, Timing, Wait};
 use super::{FxIndexMap, FxIndexSet, table_bytes};
+use crate::retrace::{Taken, disagreement};
 use crate::{Ending, Expansion, Host, Kernel, Mark, Store, Watch};
 
 /// One more than a state's number in the store.
 pub(crate) type StateId = u32;
 pub(crate) type EdgeId = u32;
 
-/// What an edge does, apart from where it leads.
+/// What an edge does, apart from where it leads. An edge is one step, or a leap over several.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Effect {
-    /// `None` for the start.
+    /// `None` for the start, and for a leap.
     pub step: Option<StepId>,
+    /// That of a leap is the environment, whoever moves in it.
     pub owner: Owner,
-    /// Never a wait of zero.
-    pub wait: Option<Wait>,
+    pub steps: u32,
+    /// None of zero.
+    pub waits: Vec<Wait>,
     pub restarted: Vec<ClockId>,
     /// An edge with a mark leads nowhere. It only tells that the step can stop, or pass a note.
     pub mark: Option<Mark>,
@@ -56,7 +60,9 @@ pub(crate) struct Discrete {
     /// By the probes' values.
     facts: FxIndexMap<Box<[u64]>, Facts>,
     facts_bytes: u64,
-    decisions: FxHashMap<EdgeId, Vec<Decision>>,
+    /// `Some` if edges may be leaps.
+    instant: Option<Instant>,
+    retraced: FxHashMap<EdgeId, Vec<Taken>>,
     most_bytes: u64,
 }
 
@@ -86,9 +92,21 @@ impl Discrete {
             effects: FxIndexSet::default(),
             facts: FxIndexMap::from_iter([origin]),
             facts_bytes: 0,
-            decisions: FxHashMap::default(),
+            instant: None,
+            retraced: FxHashMap::default(),
             most_bytes,
         })
+    }
+
+    /// From now on, edges leap over the states that are not at rest, unless the letter changes there or
+    /// the kernel reports something. Loops that take no time are then lost.
+    pub fn leap(&mut self) {
+        self.instant = Some(Instant::default());
+    }
+
+    /// How many states the last search of an instant met.
+    pub fn take_work(&mut self) -> usize {
+        self.instant.as_mut().map_or(0, |instant| instant.nodes.drain(..).len())
     }
 
     pub fn bytes(&self) -> u64 {
@@ -100,6 +118,11 @@ impl Discrete {
 
     pub fn is_timed(&self) -> bool {
         self.kernel.system().at_rest.is_some()
+    }
+
+    /// Whether the step has a wait, be it zero. Only its deadline, and not fairness, makes such a step happen.
+    pub fn is_timer(&self, effect: &Effect) -> bool {
+        effect.step.is_some_and(|step| self.kernel.system().steps[step].wait.is_some())
     }
 
     pub fn edge_count(&self) -> usize {
@@ -166,24 +189,80 @@ impl Discrete {
 
     /// Returns false if a value outgrew its field.
     fn gather(&mut self, state: StateId, edges: &mut Vec<Edge>) -> Result<bool, Ending> {
-        match state.checked_sub(1) {
-            Some(stored) => self.kernel.load(self.store.get(stored)),
-            None => self.kernel.load_start(),
-        }
-        let source_facts = self.vertices[state as usize].facts as usize;
-        let mut targets = Vec::new();
-        loop {
-            let expansion = self.kernel.expand()?;
-            if expansion == Expansion::Outgrown {
-                return Ok(false);
+        let (row, facts) =
+            self.facts.get_index(self.vertices[state as usize].facts as usize).expect("facts are kept");
+        let (row, mut found, mut states, mut rows) = (&**row, Vec::new(), Vec::new(), Vec::new());
+        let system = Rc::clone(self.kernel.system());
+        let single = |step: Option<StepId>, restarted, mark| Effect {
+            step,
+            owner: step.map_or(Owner::Environment, |step| system.steps[step].owner),
+            steps: 1,
+            waits: Vec::from_iter(step.and_then(|step| self.probes.wait(row, index(step)))),
+            restarted,
+            mark,
+        };
+        let mut marked = Vec::new();
+        let mut take_reports = |kernel: &Kernel| {
+            marked.extend(
+                kernel.reports().iter().map(|(mark, origin)| single(origin.step, Vec::new(), Some(*mark))),
+            );
+        };
+        let source = state.checked_sub(1).map(|stored| Source {
+            state: self.store.get(stored),
+            row,
+            timing: &facts.timing,
+            probes: &self.probes,
+        });
+        match (&source, &mut self.instant) {
+            (Some(source), Some(instant)) if source.fits() => {
+                if !instant.search(&mut self.kernel, source, None, &mut take_reports)? {
+                    return Ok(false);
+                }
+                for &end in &instant.ends {
+                    found.push(leap_to(instant, end, source));
+                    states.extend_from_slice(instant.state(end));
+                    rows.extend_from_slice(instant.probes(end));
+                }
             }
-            targets.clear();
-            self.store.insert(self.kernel.successors(), self.most_bytes, |_, stored, new| {
-                targets.push((stored + 1, new))
-            })?;
-            let details = self.kernel.details();
-            for (successor, _) in targets.iter().enumerate().filter(|(_, (_, new))| *new) {
-                let row = details.probes(successor);
+            _ => {
+                match source {
+                    Some(source) => self.kernel.load(source.state),
+                    None => self.kernel.load_start(),
+                }
+                let mut expansion = Expansion::Suspended;
+                while expansion == Expansion::Suspended {
+                    expansion = self.kernel.expand()?;
+                    take_reports(&self.kernel);
+                    states.extend_from_slice(self.kernel.successors());
+                    let details = self.kernel.details();
+                    for successor in 0..self.kernel.produced() {
+                        found.push(single(
+                            details.origin(successor).step,
+                            details.restarted(successor).collect(),
+                            None,
+                        ));
+                        rows.extend_from_slice(details.probes(successor));
+                    }
+                }
+                if expansion == Expansion::Outgrown {
+                    return Ok(false);
+                }
+            }
+        }
+        let targets = self.keep(&states, &rows)?.into_iter().chain(std::iter::repeat(Discrete::ORIGIN));
+        let effects = found.into_iter().chain(marked).map(|effect| self.effects.insert_full(effect).0 as u32);
+        edges.extend(effects.zip(targets).map(|(effect, target)| Edge { effect, target }));
+        Ok(true)
+    }
+
+    /// Numbers states, given end to end with their probes.
+    fn keep(&mut self, states: &[u64], rows: &[u64]) -> Result<Vec<StateId>, Ending> {
+        let (mut ids, row_words) =
+            (Vec::new(), rows.len().checked_div(states.len() / self.store.words()).unwrap_or(0));
+        self.store.insert(states, self.most_bytes, |position, stored, is_new| {
+            ids.push(stored + 1);
+            if is_new {
+                let row = &rows[position * row_words..][..row_words];
                 let facts = self.facts.get_index_of(row).unwrap_or_else(|| {
                     let facts = Facts { timing: self.probes.timing(row), letter: self.probes.letter(row) };
                     self.facts_bytes += (160 + size_of_val(row) + 80 * facts.timing.clocks.len()) as u64;
@@ -191,48 +270,98 @@ impl Discrete {
                 });
                 self.vertices.push(Vertex { facts: facts as u32, edges: None });
             }
-            let (source_row, _) = self.facts.get_index(source_facts).expect("a vertex's facts are kept");
-            let mut add = |step: Option<StepId>, target, restarted, mark| {
-                let owner = step.map_or(Owner::Environment, |step| self.kernel.system().steps[step].owner);
-                let wait = step.and_then(|step| self.probes.wait(source_row, index(step)));
-                let effect = self.effects.insert_full(Effect { step, owner, wait, restarted, mark }).0 as u32;
-                edges.push(Edge { effect, target });
-            };
-            for (successor, (target, _)) in targets.iter().enumerate() {
-                add(details.origin(successor).step, *target, details.restarted(successor).collect(), None);
-            }
-            for (mark, origin) in self.kernel.reports() {
-                add(origin.step, Discrete::ORIGIN, Vec::new(), Some(*mark));
-            }
-            if expansion == Expansion::Done {
-                return Ok(true);
-            }
-        }
+        })?;
+        Ok(ids)
     }
 
-    /// Asks the interpreter for a path that does what the edge does.
-    pub fn decisions(&mut self, source: StateId, edge: EdgeId) -> Result<Vec<Decision>, Ending> {
-        if let Some(known) = self.decisions.get(&edge) {
-            return Ok(known.clone());
-        }
-        let (system, effect) = (&**self.kernel.system(), self.effect(edge));
-        let unpack = |state: StateId| self.kernel.layout().unpack(system, self.store.get(state - 1));
-        let target = self.target(edge).map(unpack);
-        let matches = |path: &Path| match effect.mark {
-            Some(mark) => mark.is_met_by(path),
-            None => {
-                let within =
-                    |these: &[ClockId], those: &[ClockId]| these.iter().all(|clock| those.contains(clock));
-                path.result.as_ref().ok() == target.as_ref()
-                    && within(&path.restarted, &effect.restarted)
-                    && within(&effect.restarted, &path.restarted)
+    /// Asks the interpreter for the steps and decisions that do what the edge does.
+    pub fn retrace(&mut self, source: StateId, edge: EdgeId) -> Result<&[Taken], Ending> {
+        while !self.retraced.contains_key(&edge) {
+            let is_leap = source != Discrete::ORIGIN && self.effect(edge).step.is_none();
+            match if is_leap {
+                self.retrace_leap(source, edge)?
+            } else {
+                Some(vec![self.retrace_step(source, edge)?])
+            } {
+                Some(taken) => _ = self.retraced.insert(edge, taken),
+                None => self.kernel.widen(&mut self.store, self.most_bytes)?,
             }
-        };
-        let interpreter = Interpreter::new(system);
-        let mut paths =
-            effect.step.map_or_else(|| interpreter.start(), |step| interpreter.step(&unpack(source), step));
-        let path = paths.find(matches).ok_or_else(crate::retrace::disagreement)?;
-        self.decisions.insert(edge, path.decisions.clone());
-        Ok(path.decisions)
+        }
+        Ok(&self.retraced[&edge])
     }
+
+    fn retrace_step(&self, source: StateId, edge: EdgeId) -> Result<Taken, Ending> {
+        let effect = self.effect(edge);
+        let state = |state: StateId| self.store.get(state - 1);
+        let from = effect.step.map(|step| (state(source), step));
+        let within = |these: &[ClockId], those: &[ClockId]| these.iter().all(|clock| those.contains(clock));
+        find_path(&self.kernel, from, self.target(edge).map(state), |path| match effect.mark {
+            Some(mark) => mark.is_met_by(path),
+            None => within(&path.restarted, &effect.restarted) && within(&effect.restarted, &path.restarted),
+        })
+    }
+
+    /// Gives `None` if a value outgrew its field.
+    fn retrace_leap(&mut self, source: StateId, edge: EdgeId) -> Result<Option<Vec<Taken>>, Ending> {
+        let (row, facts) =
+            self.facts.get_index(self.vertices[source as usize].facts as usize).expect("facts are kept");
+        let source =
+            Source { state: self.store.get(source - 1), row, timing: &facts.timing, probes: &self.probes };
+        let Edge { effect, target } = self.edges[edge as usize];
+        let (effect, target) = (&self.effects[effect as usize], self.store.get(target - 1));
+        let is_wanted = |instant: &Instant, node| {
+            instant.state(node) == target && leap_to(instant, node, &source) == *effect
+        };
+        let instant = self.instant.get_or_insert_default();
+        if !instant.search(&mut self.kernel, &source, Some(&is_wanted), &mut |_| {})? {
+            return Ok(None);
+        }
+        let (mut node, mut taken) = (*instant.ends.first().ok_or_else(disagreement)?, Vec::new());
+        while let Node { step: Some(step), parent, restarted, .. } = instant.nodes[node] {
+            let restarts_match = |path: &Path| source.bits(path.restarted.iter().copied()) == restarted;
+            taken.push(find_path(
+                &self.kernel,
+                Some((instant.state(parent), step)),
+                Some(instant.state(node)),
+                restarts_match,
+            )?);
+            node = parent;
+        }
+        taken.reverse();
+        Ok(Some(taken))
+    }
+}
+
+/// A clock that is stopped on the way counts as restarted, as does one that begins to run.
+fn leap_to(instant: &Instant, end: usize, source: &Source) -> Effect {
+    let Node { trail, steps, .. } = instant.nodes[end];
+    let runs = |clock: &ClockId| {
+        [source.row, instant.probes(end)].iter().any(|row| source.probes.is_running(row, *clock))
+    };
+    let restarted =
+        source.probes.clocks().filter(runs).filter(|clock| !source.keeps(trail, *clock)).collect();
+    Effect {
+        step: None,
+        owner: Owner::Environment,
+        steps,
+        waits: source.waits_of(trail),
+        restarted,
+        mark: None,
+    }
+}
+
+/// The first wanted path through a step, or else the start, that leads to the target if one is given.
+fn find_path(
+    kernel: &Kernel,
+    from: Option<(&[u64], StepId)>,
+    target: Option<&[u64]>,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Result<Taken, Ending> {
+    let unpack = |state| kernel.layout().unpack(kernel.system(), state);
+    let (interpreter, target) = (Interpreter::new(kernel.system()), target.map(unpack));
+    let mut paths =
+        from.map_or_else(|| interpreter.start(), |(state, step)| interpreter.step(&unpack(state), step));
+    let path = paths
+        .find(|path| (target.is_none() || path.result.as_ref().ok() == target.as_ref()) && is_wanted(path));
+    Ok((from.map(|(_, step)| step), path.ok_or_else(disagreement)?.decisions))
 }

@@ -5,6 +5,7 @@
 mod cover;
 mod dbm;
 mod discrete;
+mod instant;
 mod monitor;
 mod schedule;
 mod search;

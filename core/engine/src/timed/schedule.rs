@@ -6,6 +6,7 @@ use statewalk_ir::{MICROS_PER_SECOND, Move, Run, gcd};
 use super::discrete::{Discrete, EdgeId, StateId};
 use super::timing::Timing;
 use crate::Ending;
+use crate::retrace::extend;
 
 /// A loop is unrolled in search of repeating clock values, up to this many steps.
 const MOST_UNROLLED: usize = 1 << 20;
@@ -45,7 +46,7 @@ impl Schedule {
             let old = schedule.restarts.last().cloned().unwrap_or_default();
             let restart_of = |clock| source.dimension(clock).checked_sub(1).map(|position| old[position]);
             schedule.sources.push(state);
-            if let Some(wait) = effect.wait {
+            for wait in &effect.waits {
                 schedule.at_least(restart_of(wait.clock).unwrap_or(now), now, wait.micros);
             }
             let target = discrete.target(edge).map_or(&stopped, |target| discrete.timing(target));
@@ -134,10 +135,8 @@ impl Schedule {
                 run.loop_start = Some(run.moves.len());
             }
             if now < end {
-                let decisions = discrete.decisions(self.sources[now], self.edges[now])?;
-                match discrete.effect(self.edges[now]).step {
-                    Some(step) => run.moves.push(Move::Step(step, decisions)),
-                    None => run.start = decisions,
+                for taken in discrete.retrace(self.sources[now], self.edges[now])? {
+                    extend(&mut run, taken.clone());
                 }
             }
         }
@@ -202,7 +201,7 @@ impl Lasso {
         let timings = || {
             self.cycle.iter().filter_map(|edge| discrete.target(*edge)).map(|state| discrete.timing(state))
         };
-        if effects().filter_map(|effect| effect.wait).any(|wait| restarted.contains(&&wait.clock)) {
+        if effects().flat_map(|effect| &effect.waits).any(|wait| restarted.contains(&&wait.clock)) {
             return Pace::Waits;
         }
         let deadlines = timings().flat_map(|timing| &timing.clocks).filter_map(|running| running.deadline);

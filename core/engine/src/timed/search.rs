@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use statewalk_ir::{Expr, Formula, Owner, Run, System};
+use statewalk_ir::{Expr, Formula, Owner, Run, Step, System};
 
-use super::cover::{Cover, News, NodeId};
+use super::cover::{Cover, NodeId};
 use super::dbm::{least_of_last, most_of_last};
 use super::discrete::{Discrete, EdgeId};
 use super::monitor::{ALERT, Monitor};
@@ -14,9 +14,10 @@ use crate::goals::{Goals, overflowing_condition};
 use crate::liveness::{Automaton, CycleSearch, Cycles, LockSearch, Progress};
 use crate::{Budget, Ending, Host, Mark, Outcome, Question, Search, Statistics, Witness};
 
-/// The nodes of one slice, and the cost of a move of a run in that unit.
+/// The nodes of one slice, and how many moves of a run, or states leapt over, cost as much as a node.
 const SLICE_WORK: usize = 2_000;
 const MOVES_PER_WORK: usize = 4;
+const LEAPT_PER_WORK: usize = 8;
 
 /// Cycles are looked for when the cover has this many zones, and whenever it has grown fourfold, so that
 /// they are also found in a system too large to cover.
@@ -40,7 +41,7 @@ pub(crate) struct ZoneSearch {
     space: Space,
     cover: Cover,
     is_covered: bool,
-    news: News,
+    new_edges: Vec<EdgeId>,
     task: Task,
     budget: Budget,
     deepest: u32,
@@ -64,6 +65,7 @@ impl ZoneSearch {
             // In an untimed system every step counts as time going on.
             return Err(Ending::Exhausted);
         }
+        let may_leap = may_leap(&system, &question);
         let look_for = |cycles| Task::Cycles { cycles, next_look: FIRST_LOOK, search: None };
         let refuting = |formula: &Formula, cycles| {
             let automaton = Automaton::refuting(formula).map_err(Ending::Failed)?;
@@ -96,11 +98,14 @@ impl ZoneSearch {
             if let Task::Lock(_) = task { Abstraction::Maximal } else { Abstraction::LowerUpper };
         let mut space =
             Space::new(Discrete::new(system, &atoms, conditions, notes, host, budget.memory_bytes)?, monitor);
+        if may_leap {
+            space.discrete.leap();
+        }
         Ok(ZoneSearch {
             cover: Cover::new(&mut space, abstraction),
             space,
             is_covered: false,
-            news: News::default(),
+            new_edges: Vec::new(),
             task,
             budget,
             deepest: 0,
@@ -203,11 +208,17 @@ impl ZoneSearch {
                 let run = schedule.run(&mut self.space.discrete)?;
                 return self.answer(run, true);
             }
+            Task::Reach(goals) if goals.tests_states => {
+                for mark in self.space.discrete.test(place.state)? {
+                    self.meet(mark, node, None)?;
+                }
+            }
             Task::Lock(search) => search.examine(&self.space, &self.cover, node),
             _ => {}
         }
-        self.cover.expand(&mut self.space, node, &mut self.news)?;
-        self.take_news(node)?;
+        self.cover.expand(&mut self.space, node, &mut self.new_edges)?;
+        self.work += self.space.discrete.take_work() / LEAPT_PER_WORK;
+        self.take_marks(node)?;
         if self.stays_for_ever(node) {
             let run = self.run_through(node, None)?;
             return self.answer(Run { loop_start: Some(run.moves.len()), ..run }, false);
@@ -224,24 +235,15 @@ impl ZoneSearch {
             && automaton.accepts_endless(place.watch, discrete.letter(place.state))
     }
 
-    fn take_news(&mut self, parent: NodeId) -> Result<(), Ending> {
-        for index in 0..self.news.edges.len() {
-            let edge = self.news.edges[index];
+    fn take_marks(&mut self, parent: NodeId) -> Result<(), Ending> {
+        for index in 0..self.new_edges.len() {
+            let edge = self.new_edges[index];
             match self.space.discrete.effect(edge).mark {
                 Some(Mark::Stop(stop)) if stop.is_open() && self.outcome.open.is_none() => {
                     self.outcome.open = Some((stop, self.run_through(parent, Some(edge))?));
                 }
                 Some(mark) => self.meet(mark, parent, Some(edge))?,
                 None => {}
-            }
-        }
-        if matches!(&self.task, Task::Reach(goals) if goals.tests_states) {
-            for node in self.news.nodes.clone() {
-                if self.cover.is_first_at_place(node) {
-                    for mark in self.space.discrete.test(self.cover.state(node))? {
-                        self.meet(mark, node, None)?;
-                    }
-                }
             }
         }
         Ok(())
@@ -271,6 +273,35 @@ impl ZoneSearch {
         let hidden = self.outcome.open.as_ref().is_some_and(|(_, open)| open.steps() < run.steps());
         self.outcome.witnesses[0] = Some(Witness { run, shortest: is_first_in_breadth && !hidden });
         Err(Ending::Answered)
+    }
+}
+
+/// Whether the question is blind to the steps between rests that change no condition.
+fn may_leap(system: &System, question: &Question) -> bool {
+    fn counts_steps(formula: &Formula) -> bool {
+        match formula {
+            Formula::Atom(_) => false,
+            Formula::Next(_) => true,
+            Formula::Not(inner) => counts_steps(inner),
+            Formula::And(a, b) | Formula::Or(a, b) | Formula::Until(a, b) => {
+                counts_steps(a) || counts_steps(b)
+            }
+        }
+    }
+    let Some(at_rest) = &system.at_rest else { return false };
+    match question {
+        Question::ZeroTimeLoop | Question::TimeLock => false,
+        // If no part can move at rest without waiting, every run in which time goes on is fair.
+        Question::Refute(formula) => {
+            let at_rest =
+                if let Expr::All(operands) = at_rest { operands } else { std::slice::from_ref(at_rest) };
+            let is_never_owed = |step: &Step| {
+                step.wait.is_some() || step.guard == Expr::FALSE || at_rest.contains(&!step.guard.clone())
+            };
+            !counts_steps(formula)
+                && system.steps.values().all(|step| step.owner == Owner::Environment || is_never_owed(step))
+        }
+        _ => true,
     }
 }
 

@@ -122,9 +122,13 @@ impl Space {
         for edge in edges {
             let effect = self.discrete.effect(edge);
             let mut guarded = &*before;
-            if let Some(wait) = effect.wait {
+            if !effect.waits.is_empty() {
                 waited.load(before.bounds());
-                if !waited.constrain(0, source.dimension(wait.clock), at_most(-wait.micros)) {
+                if !effect
+                    .waits
+                    .iter()
+                    .all(|wait| waited.constrain(0, source.dimension(wait.clock), at_most(-wait.micros)))
+                {
                     continue;
                 }
                 guarded = waited;

@@ -116,6 +116,18 @@ impl Probes {
         }
     }
 
+    pub fn clocks(&self) -> impl Iterator<Item = ClockId> {
+        self.clocks.iter().map(|sources| sources.clock)
+    }
+
+    pub fn is_at_rest(&self, row: &[u64]) -> bool {
+        self.at_rest.read(row) != 0
+    }
+
+    pub fn is_running(&self, row: &[u64], clock: ClockId) -> bool {
+        self.clocks[index(clock)].running.read(row) != 0
+    }
+
     pub fn letter(&self, row: &[u64]) -> Option<u64> {
         self.atoms.iter().rev().try_fold(0, |letter, atom| {
             let truth = atom.read(row) as u64;

@@ -7,7 +7,7 @@ use petgraph::algo::{dijkstra, kosaraju_scc};
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 use rustc_hash::{FxHashMap, FxHashSet};
-use statewalk_ir::{Expr, Formula, Goal, Interpreter, NoteId, Owner, State, Stop, System, Value, digitise};
+use statewalk_ir::{Expr, Formula, Goal, Interpreter, NoteId, Owner, State, Stop, System, digitise};
 
 struct Label {
     owner: Owner,
@@ -227,14 +227,10 @@ impl<'a> Ticks<'a> {
     }
 
     fn can_move_at_once(&self, node: NodeIndex, part: Owner) -> bool {
-        let is_zero = |bound| {
-            Interpreter::new(&self.system).evaluate(&self.states[node.index() - 1], bound)
-                == Ok(Value::Int(0))
-        };
-        let mut steps = self.timed.steps.values().filter(|step| step.owner == part);
-        steps.any(|step| {
-            self.holds(node, &step.guard) && step.wait.as_ref().is_none_or(|wait| is_zero(&wait.at_least))
-        })
+        self.timed
+            .steps
+            .values()
+            .any(|step| step.owner == part && step.wait.is_none() && self.holds(node, &step.guard))
     }
 }
 
