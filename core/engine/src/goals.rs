@@ -50,6 +50,10 @@ impl Goals {
         )
     }
 
+    pub fn wants(&self, mark: Mark) -> bool {
+        self.by_mark.get(&mark).is_some_and(|goals| goals.iter().any(|goal| !self.answered[*goal]))
+    }
+
     /// The goals that a mark answers, met after this many steps. Marks must come nearest first.
     pub fn meet(&mut self, mark: Mark, steps: u32) -> Vec<usize> {
         let mut goals = self.by_mark.remove(&mark).unwrap_or_default();

@@ -20,3 +20,4 @@ pub use question::*;
 pub use reach::Reach;
 pub use start::start;
 pub use store::{OutOfMemory, Rows, Store};
+pub use timed::ZoneSearch;

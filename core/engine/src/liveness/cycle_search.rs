@@ -62,6 +62,11 @@ impl CycleSearch {
         }
     }
 
+    /// Whether no place at all can lie on a cycle that counts.
+    pub fn is_hopeless(&self) -> bool {
+        self.components.is_empty()
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -139,21 +144,9 @@ impl CycleSearch {
 fn graph_of_places(space: &mut Space, cover: &Cover, cycles: Cycles) -> Graph {
     let mut graph = Graph::default();
     cover.places().for_each(|place| _ = graph.add_node(place.state));
-    let (discrete, mut reactions) = (&space.discrete, Vec::new());
-    for (source, place) in cover.places().enumerate() {
-        for edge in discrete
-            .edges(place.state)
-            .filter(|edge| cover.was_taken(*edge) && cycles.may_use(discrete, *edge))
-        {
-            let Some(state) = discrete.target(edge) else { continue };
-            space.monitor.react(place.watch, discrete.letter(state), &mut reactions);
-            for reaction in &reactions {
-                if let Some(target) = cover.place_number(Place { state, watch: reaction.watch }) {
-                    let link = Link { edge, postponed: reaction.postponed };
-                    graph.add_edge(NodeIndex::new(source), NodeIndex::new(target), link);
-                }
-            }
-        }
-    }
+    cover.for_each_link(space, |source, edge, target, postponed| {
+        graph.add_edge(NodeIndex::new(source), NodeIndex::new(target), Link { edge, postponed });
+    });
+    graph.retain_edges(|graph, link| cycles.may_use(&space.discrete, graph[link].edge));
     graph
 }

@@ -47,8 +47,7 @@ impl LockSearch {
     pub fn examine(&mut self, space: &Space, cover: &Cover, node: NodeId) {
         let state = cover.state(node);
         let timing = space.discrete.timing(state);
-        let mut zone = Dbm::default();
-        zone.load(space.zones.get(cover.zone(node)));
+        let mut zone = Dbm::from(space.zones.get(cover.zone(node)));
         meet_deadlines(&mut zone, timing);
         let mut pieces = vec![(zone, Vec::new())];
         while let Some((zone, values)) = pieces.pop() {

@@ -1,9 +1,12 @@
 //! Covers all that can be reached with zones, dropping each zone that lies within another at its place.
+//!
+//! Windows that drift against a long timer can still leave thousands of zones at one place. A rough cover
+//! keeps only their hull. What it misses cannot be reached, but what it reaches needs a real path.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::dbm::{Bound, is_within, least_of_last};
+use super::dbm::{Bound, Dbm, is_within, least_of_last};
 use super::discrete::{EdgeId, StateId};
 use super::monitor::Monitor;
 use super::space::{Abstraction, Place, Space, Successors, ZoneId};
@@ -27,6 +30,8 @@ struct Node {
     /// The larger zone is as good a beginning for traces, so this one needs no successors.
     dropped: bool,
     first_at_place: bool,
+    /// How many nodes were expanded before it.
+    turn: u32,
 }
 
 pub(crate) struct Cover {
@@ -36,6 +41,9 @@ pub(crate) struct Cover {
     nodes: Vec<Node>,
     /// By least time if the earliest is wanted, and then by depth.
     waiting: BinaryHeap<Reverse<(i64, u32, NodeId)>>,
+    /// Only in a rough cover: the nodes expanded at each place, in order. Each holds those before it.
+    hulls: Option<Vec<Vec<NodeId>>>,
+    expanded: u32,
     taken: Vec<bool>,
     successors: Successors,
 }
@@ -47,6 +55,8 @@ impl Cover {
             places: FxIndexMap::default(),
             nodes: Vec::new(),
             waiting: BinaryHeap::new(),
+            hulls: None,
+            expanded: 0,
             taken: Vec::new(),
             successors: Successors::default(),
         };
@@ -54,6 +64,20 @@ impl Cover {
         let zone = space.zones.get(zone).to_vec();
         cover.insert(space, place, &zone, ROOT, 0);
         cover
+    }
+
+    pub fn rough(space: &mut Space, abstraction: Abstraction) -> Cover {
+        Cover { hulls: Some(Vec::new()), ..Cover::new(space, abstraction) }
+    }
+
+    pub fn is_rough(&self) -> bool {
+        self.hulls.is_some()
+    }
+
+    /// The nodes of a rough cover at a numbered place that were expanded before another, smallest first.
+    pub fn expanded_before(&self, place: usize, other: NodeId) -> impl Iterator<Item = NodeId> {
+        let nodes = self.hulls.iter().flat_map(move |hulls| hulls.get(place)).flatten().copied();
+        nodes.take_while(move |node| self.nodes[*node as usize].turn < self.nodes[other as usize].turn)
     }
 
     /// How many zones were ever kept.
@@ -65,7 +89,11 @@ impl Cover {
         let places = table_bytes::<(Place, Vec<u64>, [u64; 2])>(self.places.capacity());
         let lists = table_bytes::<[u64; 6]>(self.places.len()) + table_bytes::<u64>(self.nodes.len());
         let waiting = table_bytes::<[u64; 2]>(self.waiting.capacity());
-        places + lists + waiting + table_bytes::<Node>(self.nodes.capacity()) + self.taken.capacity() as u64
+        places
+            + lists * (1 + u64::from(self.is_rough()))
+            + waiting
+            + table_bytes::<Node>(self.nodes.capacity())
+            + self.taken.capacity() as u64
     }
 
     pub fn places(&self) -> impl ExactSizeIterator<Item = Place> {
@@ -98,12 +126,26 @@ impl Cover {
         (0..).zip(&self.nodes).filter(|(_, node)| node.first_at_place || !node.covered).map(|(id, _)| id)
     }
 
-    pub fn was_taken(&self, edge: EdgeId) -> bool {
-        self.taken.get(edge as usize) == Some(&true)
+    /// Gives each edge that was taken, between the numbers of two places, and what it postpones.
+    pub fn for_each_link(&self, space: &mut Space, mut visit: impl FnMut(usize, EdgeId, usize, u64)) {
+        let (discrete, mut reactions) = (&space.discrete, Vec::new());
+        for (source, place) in self.places().enumerate() {
+            for edge in
+                discrete.edges(place.state).filter(|edge| self.taken.get(*edge as usize) == Some(&true))
+            {
+                let Some(state) = discrete.target(edge) else { continue };
+                space.monitor.react(place.watch, discrete.letter(state), &mut reactions);
+                for reaction in &reactions {
+                    if let Some(target) = self.place_number(Place { state, watch: reaction.watch }) {
+                        visit(source, edge, target, reaction.postponed);
+                    }
+                }
+            }
+        }
     }
 
     /// The node, then those before it, back to an initial one.
-    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |node| Some(self.nodes[*node as usize].parent))
             .take_while(|node| *node != ROOT)
     }
@@ -116,30 +158,54 @@ impl Cover {
         edges
     }
 
-    pub fn pop(&mut self) -> Option<NodeId> {
-        std::iter::from_fn(|| self.waiting.pop())
-            .map(|Reverse((_, _, node))| node)
-            .find(|node| !self.nodes[*node as usize].dropped)
+    pub fn pop(&mut self, space: &mut Space) -> Option<NodeId> {
+        let mut waiting = std::iter::from_fn(|| self.waiting.pop()).map(|Reverse((_, _, node))| node);
+        let node = waiting.find(|node| !self.nodes[*node as usize].dropped)?;
+        self.nodes[node as usize].turn = self.expanded;
+        self.expanded += 1;
+        self.grow_to_hull(space, node);
+        Some(node)
+    }
+
+    /// In a rough cover, a node takes in all at its place that is no further from the start.
+    fn grow_to_hull(&mut self, space: &mut Space, id: NodeId) {
+        let Some(hulls) = &mut self.hulls else { return };
+        hulls.resize(self.places.len(), Vec::new());
+        let node = self.nodes[id as usize];
+        let (earlier, largest) = (&mut hulls[node.place as usize], &mut self.places[node.place as usize]);
+        let distance = |node: &Node| match space.monitor {
+            Monitor::Earliest => least_of_last(space.zones.get(node.zone)),
+            _ => node.depth.into(),
+        };
+        let others = largest.iter().map(|(_, other)| &self.nodes[*other as usize]);
+        let others = others.filter(|other| distance(other) <= distance(&node));
+        let mut hull = Dbm::from(space.zones.get(node.zone));
+        for other in others.chain(earlier.last().map(|last| &self.nodes[*last as usize])) {
+            hull.absorb(space.zones.get(other.zone));
+        }
+        largest.retain(|(zone, other)| {
+            let is_absorbed = is_within(space.zones.get(*zone), hull.bounds());
+            self.nodes[*other as usize].dropped |= is_absorbed;
+            !is_absorbed
+        });
+        let zone = space.zones.intern(hull.bounds());
+        self.nodes[id as usize].zone = zone;
+        largest.push((zone, id));
+        earlier.push(id);
     }
 
     /// Gives the edges that were never taken before.
-    pub fn expand(
-        &mut self,
-        space: &mut Space,
-        node: NodeId,
-        new_edges: &mut Vec<EdgeId>,
-    ) -> Result<(), Ending> {
+    pub fn expand(&mut self, space: &mut Space, node: NodeId) -> Result<Vec<EdgeId>, Ending> {
         let mut successors = std::mem::take(&mut self.successors);
         space.successors(self.place(node), self.zone(node), self.abstraction, &mut successors)?;
         self.taken.resize(space.discrete.edge_count(), false);
-        new_edges.clear();
         let is_new = |edge: &&EdgeId| !std::mem::replace(&mut self.taken[**edge as usize], true);
-        new_edges.extend(successors.enabled.iter().filter(is_new));
+        let new_edges = successors.enabled.iter().filter(is_new).copied().collect();
         for arrival in &successors.arrivals {
             self.insert(space, arrival.place, successors.zone(arrival), node, arrival.edge);
         }
         self.successors = successors;
-        Ok(())
+        Ok(new_edges)
     }
 
     fn insert(&mut self, space: &mut Space, place: Place, zone: &[Bound], parent: NodeId, edge: EdgeId) {
@@ -182,6 +248,7 @@ impl Cover {
             depth,
             covered: false,
             dropped: false,
+            turn: 0,
             first_at_place,
         });
     }

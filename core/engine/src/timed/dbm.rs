@@ -56,6 +56,12 @@ pub(crate) struct Dbm {
     bounds: Vec<Bound>,
 }
 
+impl From<&[Bound]> for Dbm {
+    fn from(zone: &[Bound]) -> Dbm {
+        Dbm { size: zone.len().isqrt(), bounds: zone.to_vec() }
+    }
+}
+
 impl Dbm {
     pub fn zero(clocks: usize) -> Dbm {
         Dbm { size: clocks + 1, bounds: vec![ZERO; (clocks + 1).pow(2)] }
@@ -96,6 +102,27 @@ impl Dbm {
             }
         }
         true
+    }
+
+    /// Keeps the values that [`Dbm::select`] would take into the other zone. Returns false if there are none.
+    pub fn constrain_as(&mut self, other: &Dbm, sources: &[usize]) -> bool {
+        let mut pairs = (0..other.size).flat_map(|i| (0..other.size).map(move |j| (i, j)));
+        pairs.all(|(i, j)| self.constrain(sources[i], sources[j], other.at(i, j)))
+    }
+
+    /// Grows to the smallest zone that also holds the other.
+    pub fn absorb(&mut self, other: &[Bound]) {
+        self.bounds.iter_mut().zip(other).for_each(|(own, other)| *own = *other.max(own));
+    }
+
+    pub fn last_clock(&self) -> usize {
+        self.size - 1
+    }
+
+    pub fn let_time_go_back(&mut self) {
+        for j in 1..self.size {
+            self.bounds[j] = (1..self.size).map(|i| self.at(i, j)).fold(ZERO, Bound::min);
+        }
     }
 
     /// Tightens a row by the paths that reach `via` at this cost.

@@ -159,12 +159,10 @@ impl Discrete {
         Some(self.edges[edge as usize].target).filter(|target| *target != Discrete::ORIGIN)
     }
 
-    /// The marks of the conditions that hold, or overflow, in a state. Each is given only once.
+    /// The marks of the conditions that hold, or overflow, in a state.
     pub fn test(&mut self, state: StateId) -> Result<Vec<Mark>, Ending> {
         self.kernel.test(self.store.get(state - 1))?;
-        let marks: Vec<Mark> = self.kernel.reports().iter().map(|(mark, _)| *mark).collect();
-        marks.iter().for_each(|mark| self.kernel.mute(*mark));
-        Ok(marks)
+        Ok(self.kernel.reports().iter().map(|(mark, _)| *mark).collect())
     }
 
     pub fn mute(&mut self, mark: Mark) {

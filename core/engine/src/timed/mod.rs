@@ -2,6 +2,7 @@
 //!
 //! The compiled kernel expands each discrete state once, and zones are pushed along the edges that it found.
 
+mod backward;
 mod cover;
 mod dbm;
 mod discrete;
@@ -11,13 +12,14 @@ mod schedule;
 mod search;
 mod space;
 mod timing;
+mod visit;
 
 pub(crate) use cover::{Cover, NodeId};
 pub(crate) use dbm::{Dbm, at_most, below};
 pub(crate) use discrete::{Discrete, EdgeId, StateId};
 pub(crate) use monitor::Reaction;
 pub(crate) use schedule::{Lasso, Schedule};
-pub(crate) use search::ZoneSearch;
+pub use search::ZoneSearch;
 pub(crate) use space::{Abstraction, Place, Space, Successors, ZoneId, meet_deadlines};
 pub(crate) use timing::Running;
 

@@ -70,6 +70,10 @@ impl Schedule {
         Schedule { edges, ..schedule }
     }
 
+    pub fn edges(&self) -> &[EdgeId] {
+        &self.edges
+    }
+
     pub fn end(&self) -> usize {
         self.edges.len()
     }

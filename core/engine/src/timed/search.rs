@@ -2,51 +2,43 @@
 
 use std::rc::Rc;
 
-use statewalk_ir::{Expr, Formula, Owner, Run, Step, System};
+use statewalk_ir::{Expr, Formula, Owner, Step, System};
 
-use super::cover::{Cover, NodeId};
-use super::dbm::{least_of_last, most_of_last};
-use super::discrete::{Discrete, EdgeId};
-use super::monitor::{ALERT, Monitor};
+use super::cover::Cover;
+use super::discrete::Discrete;
+use super::monitor::Monitor;
 use super::schedule::Schedule;
 use super::space::{Abstraction, Space};
-use crate::goals::{Goals, overflowing_condition};
+use super::visit::{Findings, Setback, Task, Visitor};
+use crate::goals::Goals;
 use crate::liveness::{Automaton, CycleSearch, Cycles, LockSearch, Progress};
-use crate::{Budget, Ending, Host, Mark, Outcome, Question, Search, Statistics, Witness};
+use crate::{Budget, Ending, Host, Outcome, Question, Search, Statistics, Witness};
 
-/// The nodes of one slice, and how many moves of a run, or states leapt over, cost as much as a node.
+/// The nodes of one slice.
 const SLICE_WORK: usize = 2_000;
-const MOVES_PER_WORK: usize = 4;
-const LEAPT_PER_WORK: usize = 8;
 
 /// Cycles are looked for when the cover has this many zones, and whenever it has grown fourfold, so that
 /// they are also found in a system too large to cover.
 const FIRST_LOOK: u32 = 1 << 12;
 
-enum Task {
-    Reach(Goals),
-    Earliest,
-    Deadline(i64),
-    Cycles {
-        cycles: Cycles,
-        next_look: u32,
-        search: Option<Box<CycleSearch>>,
-    },
-    /// Follows a search for endless runs that found none, so time is bounded. Holds the latest so far.
-    Latest(Option<(i64, NodeId)>),
-    Lock(LockSearch),
-}
+/// A rough cover is begun once the exact one has this many zones, and more than [`CROWD`] at each place.
+const ROUGH_AFTER: u32 = 20_000;
+const CROWD: usize = 8;
+/// It then expands this many nodes for each piece of exact work.
+const ROUGH_TURNS: usize = 16;
 
-pub(crate) struct ZoneSearch {
+pub struct ZoneSearch {
     space: Space,
     cover: Cover,
     is_covered: bool,
-    new_edges: Vec<EdgeId>,
+    rough: Option<Cover>,
+    /// `None` once it has been begun, or if it cannot help.
+    rough_after: Option<u32>,
+    rough_zones: u32,
     task: Task,
     budget: Budget,
-    deepest: u32,
     work: usize,
-    outcome: Outcome,
+    findings: Findings,
 }
 
 impl ZoneSearch {
@@ -65,6 +57,7 @@ impl ZoneSearch {
             // In an untimed system every step counts as time going on.
             return Err(Ending::Exhausted);
         }
+        let may_be_rough = !matches!(question, Question::Latest(_) | Question::TimeLock);
         let may_leap = may_leap(&system, &question);
         let look_for = |cycles| Task::Cycles { cycles, next_look: FIRST_LOOK, search: None };
         let refuting = |formula: &Formula, cycles| {
@@ -105,13 +98,19 @@ impl ZoneSearch {
             cover: Cover::new(&mut space, abstraction),
             space,
             is_covered: false,
-            new_edges: Vec::new(),
+            rough: None,
+            rough_after: may_be_rough.then_some(ROUGH_AFTER),
+            rough_zones: 0,
             task,
             budget,
-            deepest: 0,
             work: 0,
-            outcome: Outcome { witnesses: vec![None; witnesses], ending: Ending::Unfinished, open: None },
+            findings: Findings::new(witnesses),
         })
+    }
+
+    /// Changes when the rough cover is begun. With zero it is begun at once, however few the zones.
+    pub fn rough_after(self, zones: u32) -> ZoneSearch {
+        ZoneSearch { rough_after: self.rough_after.and(Some(zones)), ..self }
     }
 
     /// One small piece of work. Every way to end is an error here.
@@ -125,10 +124,11 @@ impl ZoneSearch {
         if memory_bytes + memory_bytes / 2 > self.budget.memory_bytes {
             return Err(Ending::OutOfMemory);
         }
+        self.work_roughly()?;
         match &mut self.task {
             Task::Lock(search) if !search.is_idle() => {
                 let run = search.work(&mut self.space.discrete, &self.cover)?;
-                run.map_or(Ok(()), |run| self.answer(run, true))
+                run.map_or(Ok(()), |run| Err(self.findings.answer(run, true)))
             }
             Task::Cycles { search: Some(_), .. } => self.look_for_cycle(),
             Task::Cycles { cycles, next_look, search }
@@ -143,15 +143,18 @@ impl ZoneSearch {
                 let mut schedule = Schedule::new(&self.space.discrete, self.cover.path(*node));
                 schedule.at_least(0, schedule.end() - 1, *time);
                 let run = schedule.run(&mut self.space.discrete)?;
-                self.outcome.witnesses[0] = Some(Witness { run, shortest: false });
+                self.findings.outcome.witnesses[0] = Some(Witness { run, shortest: false });
                 Err(Ending::Exhausted)
             }
             Task::Reach(goals) if self.is_covered => Err(goals.exhausted()),
             _ if self.is_covered => Err(Ending::Exhausted),
             _ => {
-                let next = self.cover.pop();
+                let next = self.cover.pop(&mut self.space);
                 self.is_covered = next.is_none();
-                next.map_or(Ok(()), |node| self.visit(node))
+                match next.map(|node| self.visitor(None).visit(node)) {
+                    Some(Err(Setback::Ended(ending))) => Err(ending),
+                    _ => Ok(()),
+                }
             }
         }
     }
@@ -162,7 +165,7 @@ impl ZoneSearch {
         match search.work(&mut self.space, &self.cover)? {
             Progress::Found(lasso) => {
                 let run = lasso.run(&mut self.space.discrete, *cycles == Cycles::ZeroTime)?;
-                return self.answer(run, false);
+                return Err(self.findings.answer(run, false));
             }
             Progress::NoCycle if self.is_covered && *cycles == Cycles::Endless => {
                 self.space.monitor = Monitor::Latest;
@@ -177,102 +180,44 @@ impl ZoneSearch {
         Ok(())
     }
 
-    fn visit(&mut self, node: NodeId) -> Result<(), Ending> {
-        let place = self.cover.place(node);
-        self.deepest = self.deepest.max(self.cover.depth(node).saturating_sub(1));
-        if !self.space.discrete.has_letter(place.state) {
-            return Err(overflowing_condition());
+    /// Tries a rough cover beside the exact one, once that has many zones at each place.
+    fn work_roughly(&mut self) -> Result<(), Ending> {
+        let is_crowded = |least| {
+            self.cover.len() >= least
+                && (least == 0 || self.cover.len() as usize > CROWD * self.cover.places().len())
+        };
+        if self.rough_after.take_if(|least| is_crowded(*least)).is_some() {
+            self.rough = Some(Cover::rough(&mut self.space, Abstraction::LowerUpper));
         }
-        let zone = self.space.zones.get(self.cover.zone(node));
-        match &mut self.task {
-            _ if place.state == Discrete::ORIGIN => {}
-            Task::Earliest if self.space.discrete.letter(place.state) != 0 => {
-                let time = least_of_last(zone);
-                let mut schedule = Schedule::new(&self.space.discrete, self.cover.path(node));
-                schedule.at_most(0, schedule.end(), time);
-                let run = schedule.run(&mut self.space.discrete)?;
-                return self.answer(run, false);
-            }
-            Task::Latest(latest) if place.watch == ALERT => {
-                let time = most_of_last(zone);
-                if latest.is_none_or(|(known, _)| known < time) {
-                    *latest = Some((time, node));
-                }
-                return Ok(());
-            }
-            Task::Deadline(within) if place.watch == ALERT && most_of_last(zone) > *within => {
-                let waiting =
-                    self.cover.ancestors(node).take_while(|node| self.cover.place(*node).watch == ALERT);
-                let mut schedule = Schedule::new(&self.space.discrete, self.cover.path(node));
-                schedule.more_than(schedule.end() - waiting.count(), schedule.end(), *within);
-                let run = schedule.run(&mut self.space.discrete)?;
-                return self.answer(run, true);
-            }
-            Task::Reach(goals) if goals.tests_states => {
-                for mark in self.space.discrete.test(place.state)? {
-                    self.meet(mark, node, None)?;
-                }
-            }
-            Task::Lock(search) => search.examine(&self.space, &self.cover, node),
-            _ => {}
-        }
-        self.cover.expand(&mut self.space, node, &mut self.new_edges)?;
-        self.work += self.space.discrete.take_work() / LEAPT_PER_WORK;
-        self.take_marks(node)?;
-        if self.stays_for_ever(node) {
-            let run = self.run_through(node, None)?;
-            return self.answer(Run { loop_start: Some(run.moves.len()), ..run }, false);
-        }
-        Ok(())
-    }
-
-    /// Whether staying at an expanded node is an endless run that the automaton accepts.
-    fn stays_for_ever(&self, node: NodeId) -> bool {
-        let (place, discrete) = (self.cover.place(node), &self.space.discrete);
-        let Monitor::Automaton(automaton) = &self.space.monitor else { return false };
-        let is_stuck = !discrete.is_timed() && discrete.edges(place.state).is_empty();
-        (is_stuck || discrete.timing(place.state).may_last_for_ever())
-            && automaton.accepts_endless(place.watch, discrete.letter(place.state))
-    }
-
-    fn take_marks(&mut self, parent: NodeId) -> Result<(), Ending> {
-        for index in 0..self.new_edges.len() {
-            let edge = self.new_edges[index];
-            match self.space.discrete.effect(edge).mark {
-                Some(Mark::Stop(stop)) if stop.is_open() && self.outcome.open.is_none() => {
-                    self.outcome.open = Some((stop, self.run_through(parent, Some(edge))?));
-                }
-                Some(mark) => self.meet(mark, parent, Some(edge))?,
-                None => {}
+        for _ in 0..ROUGH_TURNS {
+            let Some(mut rough) = self.rough.take() else { break };
+            self.work += 1;
+            let Some(node) = rough.pop(&mut self.space) else {
+                self.rough_zones = rough.len();
+                return match &self.task {
+                    Task::Reach(goals) => Err(goals.exhausted()),
+                    Task::Cycles { cycles, .. }
+                        if !CycleSearch::new(&mut self.space, &rough, *cycles).is_hopeless() =>
+                    {
+                        Ok(())
+                    }
+                    _ => Err(Ending::Exhausted),
+                };
+            };
+            let visited = self.visitor(Some(&mut rough)).visit(node);
+            self.rough_zones = rough.len();
+            match visited {
+                Ok(()) => self.rough = Some(rough),
+                Err(Setback::Ended(ending)) => return Err(ending),
+                Err(Setback::Misled) => {}
             }
         }
         Ok(())
     }
 
-    fn meet(&mut self, mark: Mark, node: NodeId, edge: Option<EdgeId>) -> Result<(), Ending> {
-        let Task::Reach(goals) = &mut self.task else { return Ok(()) };
-        self.space.discrete.mute(mark);
-        let steps = self.cover.depth(node) + u32::from(edge.is_some()) - 1;
-        let answered = goals.meet(mark, steps);
-        if answered.is_empty() {
-            return Ok(());
-        }
-        let run = self.run_through(node, edge)?;
-        let Task::Reach(goals) = &mut self.task else { return Ok(()) };
-        goals.answer(&answered, &run, &mut self.outcome)
-    }
-
-    fn run_through(&mut self, node: NodeId, edge: Option<EdgeId>) -> Result<Run, Ending> {
-        let mut edges = self.cover.path(node);
-        edges.extend(edge);
-        self.work += edges.len() / MOVES_PER_WORK;
-        Schedule::new(&self.space.discrete, edges).run(&mut self.space.discrete)
-    }
-
-    fn answer(&mut self, run: Run, is_first_in_breadth: bool) -> Result<(), Ending> {
-        let hidden = self.outcome.open.as_ref().is_some_and(|(_, open)| open.steps() < run.steps());
-        self.outcome.witnesses[0] = Some(Witness { run, shortest: is_first_in_breadth && !hidden });
-        Err(Ending::Answered)
+    fn visitor<'a>(&'a mut self, rough: Option<&'a mut Cover>) -> Visitor<'a> {
+        let ZoneSearch { space, cover, task, findings, work, .. } = self;
+        Visitor { space, cover: rough.unwrap_or(cover), task, findings, work }
     }
 }
 
@@ -308,12 +253,12 @@ fn may_leap(system: &System, question: &Question) -> bool {
 impl Search for ZoneSearch {
     fn advance(&mut self) -> bool {
         self.work = 0;
-        while self.outcome.ending == Ending::Unfinished && self.work < SLICE_WORK {
+        while self.findings.outcome.ending == Ending::Unfinished && self.work < SLICE_WORK {
             if let Err(ending) = self.work() {
-                self.outcome.ending = ending;
+                self.findings.outcome.ending = ending;
             }
         }
-        self.outcome.ending != Ending::Unfinished
+        self.findings.outcome.ending != Ending::Unfinished
     }
 
     /// Counts zones as states.
@@ -324,13 +269,16 @@ impl Search for ZoneSearch {
             _ => (0, 0),
         };
         Statistics {
-            states: u64::from(self.cover.len()) + nodes as u64,
-            depth: self.deepest,
-            memory_bytes: self.space.bytes() + self.cover.bytes() + bytes,
+            states: u64::from(self.cover.len()) + u64::from(self.rough_zones) + nodes as u64,
+            depth: self.findings.deepest,
+            memory_bytes: self.space.bytes()
+                + self.cover.bytes()
+                + self.rough.as_ref().map_or(0, Cover::bytes)
+                + bytes,
         }
     }
 
     fn outcome(&self) -> Outcome {
-        self.outcome.clone()
+        self.findings.outcome.clone()
     }
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::dbm::{Bound, Dbm, Limits, at_most};
-use super::discrete::{Discrete, EdgeId, StateId};
-use super::monitor::{Monitor, Reaction};
+use super::discrete::{Discrete, EdgeId, Effect, StateId};
+use super::monitor::{Monitor, Reaction, Stopwatch};
 use super::timing::Timing;
 use super::{FxIndexSet, table_bytes};
 use crate::Ending;
@@ -124,11 +124,7 @@ impl Space {
             let mut guarded = &*before;
             if !effect.waits.is_empty() {
                 waited.load(before.bounds());
-                if !effect
-                    .waits
-                    .iter()
-                    .all(|wait| waited.constrain(0, source.dimension(wait.clock), at_most(-wait.micros)))
-                {
+                if !meet_waits(waited, source, effect) {
                     continue;
                 }
                 guarded = waited;
@@ -139,17 +135,7 @@ impl Space {
             self.monitor.react(from.watch, self.discrete.letter(state), reactions);
             for &Reaction { watch, postponed } in reactions.iter() {
                 let stopwatch = self.monitor.stopwatch(from.watch, watch);
-                sources.clear();
-                sources.push(0);
-                sources.extend(target.clocks.iter().map(|running| {
-                    if effect.restarted.contains(&running.clock) {
-                        0
-                    } else {
-                        source.dimension(running.clock)
-                    }
-                }));
-                sources
-                    .extend(stopwatch.map(|watch| if watch.restart { 0 } else { source.clocks.len() + 1 }));
+                sources_of_clocks(source, effect, target, stopwatch, sources);
                 after.select(guarded, sources);
                 if abstraction != Abstraction::Frozen {
                     if target.may_delay && !self.monitor.is_finished(watch) {
@@ -187,4 +173,25 @@ pub(crate) fn meet_deadlines(zone: &mut Dbm, timing: &Timing) {
             zone.constrain(position + 1, 0, at_most(deadline));
         }
     }
+}
+
+/// Returns false if the edge cannot be taken from the zone.
+pub(super) fn meet_waits(zone: &mut Dbm, timing: &Timing, effect: &Effect) -> bool {
+    effect.waits.iter().all(|wait| zone.constrain(0, timing.dimension(wait.clock), at_most(-wait.micros)))
+}
+
+/// For each clock of a zone after an edge, the clock before it whose value it takes.
+pub(super) fn sources_of_clocks(
+    source: &Timing,
+    effect: &Effect,
+    target: &Timing,
+    stopwatch: Option<Stopwatch>,
+    sources: &mut Vec<usize>,
+) {
+    sources.clear();
+    sources.push(0);
+    sources.extend(target.clocks.iter().map(|running| {
+        if effect.restarted.contains(&running.clock) { 0 } else { source.dimension(running.clock) }
+    }));
+    sources.extend(stopwatch.map(|watch| if watch.restart { 0 } else { source.clocks.len() + 1 }));
 }

@@ -1,6 +1,8 @@
 //! Zones against digitised clocks, on seeded random systems. Every run must replay, and show what it claims.
 
-use statewalk_engine::{Ending, Outcome, Question};
+use std::rc::Rc;
+
+use statewalk_engine::{Ending, Outcome, Question, Search, ZoneSearch};
 use statewalk_ir::{
     Expr, Formula, Goal, Interpreter, Move, NoteId, Owner, Replayed, Run, State, SteppedOver, System,
     digitise, replay,
@@ -9,7 +11,7 @@ use statewalk_random::{Network, random_formula, seeds};
 
 use crate::ltl::{holds_on_lasso, lasso_of};
 use crate::ticks::Ticks;
-use crate::{AMPLE, ask, search};
+use crate::{AMPLE, ask, host, search};
 
 const UNIT: i64 = 250_000;
 
@@ -32,6 +34,54 @@ fn finished(system: &System, question: Question) -> Outcome {
     let (outcome, _) = ask(system, question, AMPLE);
     assert!(matches!(outcome.ending, Ending::Answered | Ending::Exhausted), "{:?}", outcome.ending);
     outcome
+}
+
+/// The same question with a rough cover from the start, which small systems would never get.
+fn roughly(system: &System, question: Question) -> Outcome {
+    let mut search =
+        ZoneSearch::new(Rc::new(system.clone()), question, host(), AMPLE).unwrap().rough_after(0);
+    while !search.advance() {}
+    search.outcome()
+}
+
+#[test]
+fn rough_covers_change_no_answer() {
+    for seed in seeds(150).filter(|seed| seed % 10 > 1) {
+        let mut network = Network::new(seed, UNIT);
+        let [a, b, c] = [(); 3].map(|()| network.condition());
+        let all = Expr::all([a.clone(), b.clone(), c]);
+        let goals =
+            (0..network.notes).map(NoteId).map(Goal::Note).chain([Goal::State(all.clone())]).collect();
+        let formula = random_formula(&mut network.rng, &[a.clone(), b.clone()], 3);
+        let deadline = Question::MissedDeadline { cause: a, effect: b, within: 5 * UNIT };
+        let system = &network.system;
+        for question in [
+            Question::Reach(goals),
+            Question::Earliest(all),
+            deadline,
+            Question::Refute(formula),
+            Question::ZeroTimeLoop,
+            Question::TimeLock,
+        ] {
+            let (exact, rough) = (finished(system, question.clone()), roughly(system, question.clone()));
+            assert_eq!(exact.ending, rough.ending, "seed {seed}: {question:?}");
+            assert!(
+                exact.ending == Ending::Answered || exact.open.is_some() == rough.open.is_some(),
+                "seed {seed}"
+            );
+            for (exact, rough) in exact.witnesses.iter().zip(&rough.witnesses) {
+                assert_eq!(exact.is_some(), rough.is_some(), "seed {seed}: {question:?}");
+                let (Some(exact), Some(rough)) = (exact, rough) else { continue };
+                replayed(system, &rough.run);
+                assert!(!rough.shortest || rough.run.steps() == exact.run.steps(), "seed {seed}");
+                assert!(
+                    !matches!(question, Question::Earliest(_))
+                        || rough.run.duration() == exact.run.duration(),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
 }
 
 pub fn witness(system: &System, question: Question) -> Option<(Run, Vec<Replayed>)> {
@@ -65,7 +115,7 @@ fn reach_takes_the_fewest_steps() {
         let system = &network.system;
         let outcome = finished(system, Question::Reach(goals.clone()));
         let digitised = digitise(system).unwrap();
-        let by_ticks = statewalk_engine::Search::outcome(&search(&digitised.system, &goals, AMPLE));
+        let by_ticks = search(&digitised.system, &goals, AMPLE).outcome();
         for ((goal, witness), by_ticks) in goals.iter().zip(&outcome.witnesses).zip(&by_ticks.witnesses) {
             assert_eq!(
                 witness.as_ref().map(|witness| witness.run.steps() as i64),
