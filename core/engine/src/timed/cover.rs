@@ -1,12 +1,9 @@
 //! Covers all that can be reached with zones, dropping each zone that lies within another at its place.
-//!
-//! Windows that drift against a long timer can still leave thousands of zones at one place. A rough cover
-//! keeps only their hull. What it misses cannot be reached, but what it reaches needs a real path.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::dbm::{Bound, Dbm, is_within, least_of_last};
+use super::dbm::{Bound, Dbm, Limits, is_within, least_of_last};
 use super::discrete::{EdgeId, StateId};
 use super::monitor::Monitor;
 use super::space::{Abstraction, Place, Space, Successors, ZoneId};
@@ -30,8 +27,6 @@ struct Node {
     /// The larger zone is as good a beginning for traces, so this one needs no successors.
     dropped: bool,
     first_at_place: bool,
-    /// How many nodes were expanded before it.
-    turn: u32,
 }
 
 pub(crate) struct Cover {
@@ -41,9 +36,8 @@ pub(crate) struct Cover {
     nodes: Vec<Node>,
     /// By least time if the earliest is wanted, and then by depth.
     waiting: BinaryHeap<Reverse<(i64, u32, NodeId)>>,
-    /// Only in a rough cover: the nodes expanded at each place, in order. Each holds those before it.
+    /// Only in a rough cover, by place.
     hulls: Option<Vec<Vec<NodeId>>>,
-    expanded: u32,
     taken: Vec<bool>,
     successors: Successors,
 }
@@ -56,7 +50,6 @@ impl Cover {
             nodes: Vec::new(),
             waiting: BinaryHeap::new(),
             hulls: None,
-            expanded: 0,
             taken: Vec::new(),
             successors: Successors::default(),
         };
@@ -70,14 +63,23 @@ impl Cover {
         Cover { hulls: Some(Vec::new()), ..Cover::new(space, abstraction) }
     }
 
-    pub fn is_rough(&self) -> bool {
-        self.hulls.is_some()
+    /// The nodes that a rough cover has expanded at a numbered place. Each holds those before it.
+    pub fn hulls(&self, place: usize) -> &[NodeId] {
+        self.hulls.as_ref().and_then(|hulls| hulls.get(place)).map_or(&[], Vec::as_slice)
     }
 
-    /// The nodes of a rough cover at a numbered place that were expanded before another, smallest first.
-    pub fn expanded_before(&self, place: usize, other: NodeId) -> impl Iterator<Item = NodeId> {
-        let nodes = self.hulls.iter().flat_map(move |hulls| hulls.get(place)).flatten().copied();
-        nodes.take_while(move |node| self.nodes[*node as usize].turn < self.nodes[other as usize].turn)
+    pub fn hull(&self, place: usize) -> NodeId {
+        *self.hulls(place).last().expect("the place has been expanded")
+    }
+
+    /// When the earliest time is wanted: every run up to this time has been followed.
+    pub fn horizon(&self) -> i64 {
+        self.waiting.peek().map_or(Limits::ALL, |Reverse((time, ..))| time - 1)
+    }
+
+    /// The number of a node's place.
+    pub fn place_of(&self, node: NodeId) -> usize {
+        self.nodes[node as usize].place as usize
     }
 
     /// How many zones were ever kept.
@@ -90,7 +92,7 @@ impl Cover {
         let lists = table_bytes::<[u64; 6]>(self.places.len()) + table_bytes::<u64>(self.nodes.len());
         let waiting = table_bytes::<[u64; 2]>(self.waiting.capacity());
         places
-            + lists * (1 + u64::from(self.is_rough()))
+            + lists * (1 + u64::from(self.hulls.is_some()))
             + waiting
             + table_bytes::<Node>(self.nodes.capacity())
             + self.taken.capacity() as u64
@@ -161,8 +163,6 @@ impl Cover {
     pub fn pop(&mut self, space: &mut Space) -> Option<NodeId> {
         let mut waiting = std::iter::from_fn(|| self.waiting.pop()).map(|Reverse((_, _, node))| node);
         let node = waiting.find(|node| !self.nodes[*node as usize].dropped)?;
-        self.nodes[node as usize].turn = self.expanded;
-        self.expanded += 1;
         self.grow_to_hull(space, node);
         Some(node)
     }
@@ -248,7 +248,7 @@ impl Cover {
             depth,
             covered: false,
             dropped: false,
-            turn: 0,
+
             first_at_place,
         });
     }

@@ -8,6 +8,7 @@ mod dbm;
 mod discrete;
 mod instant;
 mod monitor;
+mod rough;
 mod schedule;
 mod search;
 mod space;

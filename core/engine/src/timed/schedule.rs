@@ -102,6 +102,10 @@ impl Schedule {
         limits.iter().for_each(|(earlier, micros)| self.at_most(*earlier, self.end(), micros - grain));
     }
 
+    pub fn least_duration(&self) -> Result<i64, Ending> {
+        Ok(self.solve().ok_or_else(impossible)?[self.end()])
+    }
+
     pub fn run(&self, discrete: &mut Discrete) -> Result<Run, Ending> {
         self.moves(discrete, &self.solve().ok_or_else(impossible)?, None, self.end())
     }

@@ -7,9 +7,10 @@ use statewalk_ir::{Expr, Formula, Owner, Step, System};
 use super::cover::Cover;
 use super::discrete::Discrete;
 use super::monitor::Monitor;
+use super::rough::Rough;
 use super::schedule::Schedule;
 use super::space::{Abstraction, Space};
-use super::visit::{Findings, Setback, Task, Visitor};
+use super::visit::{Findings, Paths, Task, Visitor};
 use crate::goals::Goals;
 use crate::liveness::{Automaton, CycleSearch, Cycles, LockSearch, Progress};
 use crate::{Budget, Ending, Host, Outcome, Question, Search, Statistics, Witness};
@@ -31,7 +32,7 @@ pub struct ZoneSearch {
     space: Space,
     cover: Cover,
     is_covered: bool,
-    rough: Option<Cover>,
+    rough: Option<Rough>,
     /// `None` once it has been begun, or if it cannot help.
     rough_after: Option<u32>,
     rough_zones: u32,
@@ -151,10 +152,10 @@ impl ZoneSearch {
             _ => {
                 let next = self.cover.pop(&mut self.space);
                 self.is_covered = next.is_none();
-                match next.map(|node| self.visitor(None).visit(node)) {
-                    Some(Err(Setback::Ended(ending))) => Err(ending),
-                    _ => Ok(()),
-                }
+                let ZoneSearch { space, cover, task, findings, work, .. } = self;
+                next.map_or(Ok(()), |node| {
+                    Visitor { space, cover, paths: Paths::Known, task, findings, work }.visit(node)
+                })
             }
         }
     }
@@ -187,37 +188,18 @@ impl ZoneSearch {
                 && (least == 0 || self.cover.len() as usize > CROWD * self.cover.places().len())
         };
         if self.rough_after.take_if(|least| is_crowded(*least)).is_some() {
-            self.rough = Some(Cover::rough(&mut self.space, Abstraction::LowerUpper));
+            self.rough = Some(Rough::new(&mut self.space, Abstraction::LowerUpper));
         }
         for _ in 0..ROUGH_TURNS {
-            let Some(mut rough) = self.rough.take() else { break };
+            let Some(rough) = &mut self.rough else { break };
             self.work += 1;
-            let Some(node) = rough.pop(&mut self.space) else {
-                self.rough_zones = rough.len();
-                return match &self.task {
-                    Task::Reach(goals) => Err(goals.exhausted()),
-                    Task::Cycles { cycles, .. }
-                        if !CycleSearch::new(&mut self.space, &rough, *cycles).is_hopeless() =>
-                    {
-                        Ok(())
-                    }
-                    _ => Err(Ending::Exhausted),
-                };
-            };
-            let visited = self.visitor(Some(&mut rough)).visit(node);
-            self.rough_zones = rough.len();
-            match visited {
-                Ok(()) => self.rough = Some(rough),
-                Err(Setback::Ended(ending)) => return Err(ending),
-                Err(Setback::Misled) => {}
+            let goes_on = rough.work(&mut self.space, &mut self.task, &mut self.findings, &mut self.work);
+            self.rough_zones = rough.cover.len();
+            if !goes_on? {
+                self.rough = None;
             }
         }
         Ok(())
-    }
-
-    fn visitor<'a>(&'a mut self, rough: Option<&'a mut Cover>) -> Visitor<'a> {
-        let ZoneSearch { space, cover, task, findings, work, .. } = self;
-        Visitor { space, cover: rough.unwrap_or(cover), task, findings, work }
     }
 }
 
@@ -273,7 +255,7 @@ impl Search for ZoneSearch {
             depth: self.findings.deepest,
             memory_bytes: self.space.bytes()
                 + self.cover.bytes()
-                + self.rough.as_ref().map_or(0, Cover::bytes)
+                + self.rough.as_ref().map_or(0, |rough| rough.cover.bytes())
                 + bytes,
         }
     }
