@@ -59,8 +59,9 @@ impl Cover {
         cover
     }
 
-    pub fn rough(space: &mut Space, abstraction: Abstraction) -> Cover {
-        Cover { hulls: Some(Vec::new()), ..Cover::new(space, abstraction) }
+    /// A hull loses whatever any of its zones has forgotten, so these forget as little as they can.
+    pub fn rough(space: &mut Space) -> Cover {
+        Cover { hulls: Some(Vec::new()), ..Cover::new(space, Abstraction::Maximal) }
     }
 
     /// The nodes that a rough cover has expanded at a numbered place. Each holds those before it.
@@ -167,7 +168,7 @@ impl Cover {
         Some(node)
     }
 
-    /// In a rough cover, a node takes in all at its place that is no further from the start.
+    /// In a rough cover, a node takes in all at its place, but for what comes later if the earliest time is wanted.
     fn grow_to_hull(&mut self, space: &mut Space, id: NodeId) {
         let Some(hulls) = &mut self.hulls else { return };
         hulls.resize(self.places.len(), Vec::new());
@@ -175,7 +176,7 @@ impl Cover {
         let (earlier, largest) = (&mut hulls[node.place as usize], &mut self.places[node.place as usize]);
         let distance = |node: &Node| match space.monitor {
             Monitor::Earliest => least_of_last(space.zones.get(node.zone)),
-            _ => node.depth.into(),
+            _ => 0,
         };
         let others = largest.iter().map(|(_, other)| &self.nodes[*other as usize]);
         let others = others.filter(|other| distance(other) <= distance(&node));
@@ -216,8 +217,8 @@ impl Cover {
             .nodes
             .get(parent as usize)
             .map_or(0, |parent| parent.depth + space.discrete.effect(edge).steps);
-        let depth_matters =
-            !matches!(space.monitor, Monitor::Earliest | Monitor::Latest | Monitor::Automaton(_));
+        let depth_matters = self.hulls.is_none()
+            && !matches!(space.monitor, Monitor::Earliest | Monitor::Latest | Monitor::Automaton(_));
         let is_as_near = |node: NodeId| !depth_matters || self.nodes[node as usize].depth <= depth;
         if largest
             .iter()

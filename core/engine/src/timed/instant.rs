@@ -220,7 +220,9 @@ impl Instant {
             // An earlier node that waited for no more makes this one needless.
             let is_as_good = |node: &u32| {
                 let known = nodes[*node as usize].trail;
-                known.kept == trail.kept && known.waited & !trail.waited == 0 && state_of(*node) == state
+                known.kept == trail.kept
+                    && known.waited & !trail.waited == 0
+                    && state_of(*node).iter().zip(state).all(|(a, b)| a == b)
             };
             let Entry::Vacant(entry) = table.entry(hash(state), is_as_good, |node| hash(state_of(*node)))
             else {

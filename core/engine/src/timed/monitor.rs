@@ -9,8 +9,8 @@ pub(crate) const ALERT: u32 = 1;
 /// Each reads the truth of the question's conditions, in the order in which the question gives them.
 pub(crate) enum Monitor {
     Plain,
+    /// These two follow a run until the condition is true.
     Earliest,
-    /// Follows a run until the condition is true.
     Latest,
     /// The stopwatch runs from the oldest cause that still awaits the effect.
     Deadline {
@@ -38,8 +38,8 @@ impl Monitor {
     pub fn react(&mut self, watch: u32, truths: u64, into: &mut Vec<Reaction>) {
         into.clear();
         let alert = match self {
-            Monitor::Plain | Monitor::Earliest => false,
-            Monitor::Latest => truths & 1 != 0,
+            Monitor::Plain => false,
+            Monitor::Earliest | Monitor::Latest => truths & 1 != 0,
             Monitor::Deadline { .. } => (watch == ALERT || truths & 1 != 0) && truths & 2 == 0,
             Monitor::Automaton(automaton) => return into.extend_from_slice(automaton.read(watch, truths)),
         };
@@ -47,7 +47,7 @@ impl Monitor {
     }
 
     pub fn is_finished(&self, watch: u32) -> bool {
-        matches!(self, Monitor::Latest) && watch == ALERT
+        matches!(self, Monitor::Earliest | Monitor::Latest) && watch == ALERT
     }
 
     pub fn stopwatch(&self, from: u32, to: u32) -> Option<Stopwatch> {

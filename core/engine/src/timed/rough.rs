@@ -9,7 +9,7 @@ use super::backward::Tracer;
 use super::cover::Cover;
 use super::dbm::{at_most, least_of_last};
 use super::discrete::EdgeId;
-use super::space::{Abstraction, Space};
+use super::space::Space;
 use super::visit::{Findings, Paths, Setback, Task, Visitor};
 use crate::Ending;
 use crate::liveness::CycleSearch;
@@ -25,8 +25,8 @@ pub(super) struct Rough {
 }
 
 impl Rough {
-    pub fn new(space: &mut Space, abstraction: Abstraction) -> Rough {
-        Rough { cover: Cover::rough(space, abstraction), leads: Leads::default(), next_trace: 0 }
+    pub fn new(space: &mut Space) -> Rough {
+        Rough { cover: Cover::rough(space), leads: Leads::default(), next_trace: 0 }
     }
 
     /// Expands one node. Returns false if it has ended without settling the question.

@@ -188,7 +188,7 @@ impl ZoneSearch {
                 && (least == 0 || self.cover.len() as usize > CROWD * self.cover.places().len())
         };
         if self.rough_after.take_if(|least| is_crowded(*least)).is_some() {
-            self.rough = Some(Rough::new(&mut self.space, Abstraction::LowerUpper));
+            self.rough = Some(Rough::new(&mut self.space));
         }
         for _ in 0..ROUGH_TURNS {
             let Some(rough) = &mut self.rough else { break };

@@ -112,7 +112,7 @@ impl Visitor<'_> {
         let zone = self.space.zones.get(self.cover.zone(node));
         match self.task {
             _ if place.state == Discrete::ORIGIN => {}
-            Task::Earliest if self.space.discrete.letter(place.state) != 0 => {
+            Task::Earliest if place.watch == ALERT => {
                 // The leads to the earliest time are weighed together.
                 if let Paths::Traced(_) = self.paths {
                     return Err(Setback::NoPath);
