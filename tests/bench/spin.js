@@ -9,34 +9,52 @@ const RUNS = 3;
 /** @param {number[]} values */
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** @typedef {{ order: "bfs" | "dfs", spareBits: number }[]} Settings */
+
 /**
- * Tries both orders of search, with a table of about one and of about four slots for each state.
+ * Both orders of search, with tables of at least one and at least four slots for each state.
+ * @type {Settings}
+ */
+const SETTINGS = ["bfs", "dfs"].flatMap((order) => [0, 2].map((spareBits) => ({ order, spareBits })));
+
+/**
  * @param {import("./contestants.js").Prepared} model
  * @param {number} states
+ * @param {Settings} settings
  */
-function fastestSpin(model, states) {
-  const bits = Math.ceil(Math.log2(states));
-  const settings = ["bfs", "dfs"].flatMap((order) => {
-    const spin = compileSpin(model, order, "-O2");
-    return [bits, bits + 2].map((tableBits) => ({ flags: `${order} -w${tableBits}`, run: () => spin(tableBits, states + 1000) }));
+function fastestSpin(model, states, settings) {
+  const compiled = {};
+  const trials = settings.map((setting) => {
+    const spin = (compiled[setting.order] ??= compileSpin(model, setting.order, "-O2"));
+    const bits = Math.ceil(Math.log2(states)) + setting.spareBits;
+    // Depth first, Spin sets aside a stack of this depth before it begins.
+    const run = () => spin(bits, states + 1000);
+    return { setting, flags: `${setting.order} -w${bits}`, run, ...run() };
   });
-  return settings.map((setting) => ({ ...setting, ...setting.run() })).sort((a, b) => a.seconds - b.seconds)[0];
+  return trials.sort((a, b) => a.seconds - b.seconds)[0];
 }
 
-/** @param {Site} site @param {string} name @param {import("./families.js").Member} member */
-async function compare(site, name, member) {
+/**
+ * @param {string} name
+ * @param {import("./families.js").Member} member
+ * @param {Settings} settings
+ * @param {number} fixedBytes What a worker takes for next to no states.
+ */
+async function compare(name, member, settings, fixedBytes) {
   const model = prepare(name, member);
-  const { states, bytes } = await searchInChromium(site, model);
-  const spin = fastestSpin(model, states);
+  const { states, bytes, seconds } = await searchInChromium(site, model);
+  const spin = fastestSpin(model, states, settings);
   if (spin.states !== states) throw new Error(`${name}: Spin stores ${spin.states} states, and Statewalk ${states}.`);
-  const [theirs, ours] = [[], []];
-  for (let round = 0; round < RUNS; round += 1) {
+  const [theirs, ours] = [[spin.seconds], [seconds]];
+  for (let round = 1; round < RUNS; round += 1) {
     theirs.push(spin.run().seconds);
     ours.push((await searchInChromium(site, model)).seconds);
   }
   const times = [median(theirs), median(ours)].map((seconds) => `${seconds.toFixed(2)} s`);
   const ratio = (median(theirs) / median(ours)).toFixed(1);
-  return [name, states.toLocaleString("en"), spin.flags, ...times, ratio, (bytes / states).toFixed(1)];
+  const memory = [`${Math.round(bytes / 1e6)} MB`, ((bytes - fixedBytes) / states).toFixed(1)];
+  print([name, states.toLocaleString("en"), spin.flags, ...times, ratio, ...memory]);
+  return spin.setting;
 }
 
 /** @param {string[]} cells */
@@ -45,10 +63,13 @@ const print = (cells) => console.log(`| ${cells.join(" | ")} |`);
 const wanted = process.argv.slice(2);
 const site = await Site.start();
 try {
-  const headings = ["model", "states", "Spin's best", "Spin", "Statewalk", "times as fast", "bytes a state"];
+  const headings = ["model", "states", "Spin's best", "Spin", "Statewalk", "times as fast", "worker", "bytes a state"];
   [headings, headings.map(() => "---")].forEach(print);
-  for (const { name, make, large } of families.filter(({ name }) => wanted.length === 0 || wanted.includes(name))) {
-    for (const size of large) print(await compare(site, [name, ...size].join("-"), make(...size)));
+  for (const { name, make, small, large } of families.filter(({ name }) => wanted.length === 0 || wanted.includes(name))) {
+    const { bytes } = await searchInChromium(site, prepare(name, make(...small)));
+    // The setting that wins on a family's first member serves for its larger ones.
+    let settings = SETTINGS;
+    for (const size of large) settings = [await compare([name, ...size].join("-"), make(...size), settings, bytes)];
   }
 } finally {
   await site.stop();

@@ -13,7 +13,6 @@ const MOST_SLOTS: u64 = 1 << 32;
 
 #[derive(Default)]
 pub(super) struct Table {
-    #[expect(clippy::vec_box, reason = "segments are allocated one by one and never move")]
     segments: Vec<Box<[u32; SEGMENT_SLOTS]>>,
     /// The number of slots less one, which is also the mask of a slot's state number.
     pub mask: u32,
