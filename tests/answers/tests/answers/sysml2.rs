@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use statewalk_report::{CheckResult, Request, Semantics, Severity, Verdict};
+use statewalk_report::{CheckResult, Place, Request, Semantics, Severity, Verdict};
 use statewalk_sketch::corpus;
 use statewalk_verifier::{File, Project};
 
-use crate::support::{check, load};
+use crate::support::{asking, check, load, try_check};
 
-pub fn project(text: &str) -> Project {
+fn project(text: &str) -> Project {
     let file = File { name: "model.sysml".to_owned(), bytes: text.into() };
     Project::load(vec![file]).unwrap_or_else(|refusal| panic!("{refusal}"))
 }
@@ -102,5 +102,47 @@ fn each_lesson_is_violated_until_fixed() {
                 assert_eq!(result.verdict, Verdict::Holds, "{file}: {}", result.name);
             }
         }
+    }
+}
+
+/// Each file's opening comments give its properties, its cases and its diagnostics.
+#[test]
+fn our_models_have_the_answers_that_they_state() {
+    let mut failures = Vec::new();
+    for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("sysml2")).unwrap() {
+        let path = entry.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let stated: Vec<(&str, &str)> = text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(": ")).collect();
+        assert!(stated.len() > 1, "{path:?}");
+        let semantics = stated.contains(&("semantics", "lockstep")).then_some(Semantics::Lockstep);
+        let is_typed = |key: &str| matches!(key, "holds" | "violated" | "unknown");
+        let properties = stated.iter().filter(|(key, _)| is_typed(key)).map(|&(_, text)| text.to_owned()).collect();
+        let project = project(&text);
+        let mut report = check(&project, &Request { semantics, properties, ..Request::default() });
+        if stated.iter().any(|(key, _)| key.starts_with("case")) {
+            report.results.extend(check(&project, &Request { semantics, ..Request::default() }).results);
+        }
+        for &(key, name) in stated.iter().filter(|(key, _)| *key != "semantics") {
+            let result = report.results.iter().find(|result| result.name == name);
+            let is_met = match key {
+                "diagnostic" => report.diagnostics.iter().any(|each| each.rule == name && each.place.is_some()),
+                _ => result.is_some_and(|result| key.ends_with(&format!("{:?}", result.verdict).to_lowercase())),
+            };
+            failures.extend((!is_met).then(|| format!("{path:?}: {key}: {name}: {:?}", result.map(|result| &result.reason))));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn refusals_say_where_to_mark() {
+    let file = File { name: "a.sysml".to_owned(), bytes: "part def A {\n  part b : Bee;\n}".into() };
+    let refusal = Project::load(vec![file]).err().unwrap();
+    assert_eq!(refusal.places()[0].0, Place { file: "a.sysml".to_owned(), line: 2, column: 12, length: 3 });
+
+    let project = project("part def A { exhibit state { entry; then On; state On; } }");
+    for (property, column, length) in [("never On && && On", 13, 2), ("never On && Onn", 13, 3)] {
+        let refusal = try_check(&project, &asking(&[property])).err().unwrap();
+        assert_eq!(refusal.places()[0].0, Place { file: property.to_owned(), line: 1, column, length });
     }
 }
