@@ -122,6 +122,9 @@ impl Lines {
         );
         self.indented(|out| {
             out.field("at", &diagnostic.element);
+            if let Some(place) = &diagnostic.place {
+                out.field("in", &format!("{}:{}:{}", place.file, place.line, place.column));
+            }
             out.field("fix", if diagnostic.accepted.is_some() { "" } else { &diagnostic.fix });
         });
     }

@@ -58,15 +58,42 @@ impl<'m> Lowering<'m> {
             })?;
             self.initialise(code);
         }
+        let mut initialisers = Vec::new();
         for (cell, (part, attribute, default)) in defaults {
             if overrides.iter().any(|(_, _, set, _)| !set.vars().is_empty() && set.vars() == cell.vars()) {
                 continue;
             }
             let mut scope = Scope::new(part, self.model.attributes[attribute].element, Mode::Script);
-            let code = self.assign_source(&mut scope, &cell, default);
-            self.initialise(code);
+            initialisers.push(self.assign_source(&mut scope, &cell, default));
         }
+        if self.is_sysml2() {
+            initialisers = self.writers_first(initialisers);
+        }
+        initialisers.into_iter().for_each(|code| self.initialise(code));
         Ok(())
+    }
+
+    /// In SysML v2 an initial value may use one that is declared after it.
+    fn writers_first(&mut self, mut blocks: Vec<Vec<Stmt>>) -> Vec<Vec<Stmt>> {
+        let footprints: Vec<_> = blocks.iter().map(|code| self.out.footprint(code)).collect();
+        let writes = footprints
+            .iter()
+            .enumerate()
+            .flat_map(|(index, each)| each.writes.iter().map(move |&var| (var, index)));
+        let writer: FxHashMap<_, usize> = writes.collect();
+        let mut pending: Vec<(usize, bool)> = (0..blocks.len()).rev().map(|index| (index, false)).collect();
+        let (mut seen, mut ordered) = (vec![false; blocks.len()], Vec::new());
+        while let Some((index, is_ready)) = pending.pop() {
+            if is_ready {
+                ordered.push(std::mem::take(&mut blocks[index]));
+            } else if !std::mem::replace(&mut seen[index], true) {
+                pending.push((index, true));
+                pending.extend(
+                    footprints[index].reads.iter().filter_map(|var| Some((*writer.get(var)?, false))),
+                );
+            }
+        }
+        ordered
     }
 
     /// Constants become initial values, and so are there for the defaults that are computed.

@@ -1,7 +1,7 @@
 // Sending to parts, one-way flows, and the attributes of the part around.
 // holds: reachable pong.Hit && hits == 1
 // holds: reachable ping.Answered
-// violated: reachable ping.Echoed
+// diagnostic: signal-goes-nowhere
 item def Ball;
 item def Answer;
 item def Echo;

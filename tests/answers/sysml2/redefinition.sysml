@@ -4,6 +4,7 @@
 // holds: always small.Full -> small.count == 2
 // holds: reachable fast.count == 4
 // holds: always fast.count != 1
+// holds: always small.double == 4 && big.double == 12
 // case holds: Bounded
 // case violated: Tight.tiny
 // case holds: Tight.positive
@@ -11,6 +12,7 @@
 calc def Twice { in n : Integer; return : Integer = n * 2; }
 constraint def AtMost { in value : Integer; in limit : Integer; value <= limit }
 part def Counter {
+    attribute double : Integer = 2 * limit;
     attribute limit : Integer default 2;
     attribute count : Integer default 0;
     attribute room : Integer = limit - count;

@@ -21,8 +21,6 @@ pub struct Context {
     /// Attributes made for the machine, to hold what must outlast a step.
     pub kept: Vec<AttributeId>,
     pub locals: u32,
-    /// An initial value is read before any other that is computed later.
-    pub initial_value_of: Option<DeclId>,
 }
 
 #[derive(Clone)]
@@ -42,7 +40,6 @@ impl Context {
             subject: Vec::new(),
             kept: Vec::new(),
             locals: 0,
-            initial_value_of: None,
         }
     }
 
@@ -107,7 +104,18 @@ impl Reader<'_> {
                 }
                 chain = self.copying(path.span(), |this| this.chain(context, outer, target))?;
             }
-            None if kind == Kind::Subject => chain.clone_from(&context.subject),
+            None if kind == Kind::Subject => {
+                let given = context.subject.last().copied().unwrap_or(context.block);
+                let wanted = self.lineage(head).into_iter().find(|&each| self.decls[each].is_definition);
+                if wanted.is_some_and(|wanted| !self.lineage(given).contains(&wanted)) {
+                    return Err(self.unsupported(
+                        head,
+                        decl.span,
+                        "a subject that is bound to no part of its type",
+                    ));
+                }
+                chain.clone_from(&context.subject);
+            }
             None => chain[0] = head,
         }
         if chain.is_empty() {
@@ -139,12 +147,14 @@ impl Reader<'_> {
         while let Some(&head) = rest.first().filter(|&&head| self.kind(head) == Kind::Part) {
             match self.made.parts.get(&head).filter(|&&part| self.model.parts[part].composite) {
                 Some(&part) => located.parts.push(part),
-                // Not reported here, since a usage of this definition may yet say what it stands for.
                 None => {
-                    return Err(format!(
-                        "it is not known which part `{}` stands for",
-                        self.decl(head).label()
-                    ));
+                    let decl = self.decl(head);
+                    let reason = format!("nothing says which part `{}` stands for", decl.label());
+                    // A usage of this definition may yet say it, and then has a machine of its own.
+                    return Err(match self.survey.valued.contains(decl.label()) {
+                        true => reason,
+                        false => self.report(crate::record::UNSUPPORTED, self.owner(head), decl.span, reason),
+                    });
                 }
             }
             (located.holder, rest) = (head, &rest[1..]);

@@ -13,6 +13,7 @@ mod names;
 mod parser;
 mod property;
 mod structure;
+mod survey;
 mod transition;
 mod tree;
 mod units;
@@ -50,7 +51,7 @@ struct Reader<'a> {
     mistakes: Vec<Mistake>,
     reported: FxHashSet<(usize, usize)>,
     made: structure::Made,
-    survey: value::Survey<'a>,
+    survey: survey::Survey<'a>,
     states: Arena<machine::StateUse>,
     /// The states that each block exhibits, if it has a machine of its own.
     exhibited: FxHashMap<DeclId, Vec<machine::StateUseId>>,
@@ -77,7 +78,7 @@ pub fn read(texts: &[Text], model: &mut Model) -> Result<(), ImportError> {
             mistakes,
             reported: FxHashSet::default(),
             made: structure::Made::default(),
-            survey: value::Survey::new(&decls),
+            survey: survey::Survey::new(&decls),
             states: Arena::new(),
             exhibited: FxHashMap::default(),
             fuel: MAX_COPIES + texts.iter().map(|each| each.text.len()).sum::<usize>(),
@@ -86,6 +87,7 @@ pub fn read(texts: &[Text], model: &mut Model) -> Result<(), ImportError> {
         reader.structure();
         reader.machines();
         reader.properties();
+        reader.check_unused_names();
         mistakes = reader.mistakes;
     }
     mistakes.sort();
@@ -157,7 +159,7 @@ impl<'a> Reader<'a> {
     fn report(&mut self, rule: &'static str, within: DeclId, span: Span, reason: String) -> String {
         if self.is_news(span) {
             let owner = self.nearest_element(within);
-            let element = self.add_element("", "text", owner, span);
+            let element = self.add_element(&excerpt(&self.text(span)), "text", owner, span);
             let mut letters = reason.chars();
             let first = letters.next().map(|first| first.to_ascii_uppercase());
             record::report(

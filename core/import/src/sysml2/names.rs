@@ -135,7 +135,10 @@ impl<'a> Reader<'a> {
         for path in decl.referenced.iter().chain(&decl.types).chain(&decl.supers) {
             let first = &path.0[0].text;
             let is_type = decl.types.iter().any(|ty| std::ptr::eq(ty, path)) || decl.is_definition;
-            let found = self.lookup(owner, first, Some(id));
+            // `exhibit s :>> s` puts the `s` from outside in the place of the inherited one.
+            let is_redefined = decl.redefines.iter().any(|other| other.last().text == *first);
+            let outside = is_redefined.then(|| self.lookup(self.owner(owner), first, Some(id))).flatten();
+            let found = outside.or_else(|| self.lookup(owner, first, Some(id)));
             if found.is_none() && decl.referenced.as_ref().is_none_or(|other| !std::ptr::eq(other, path)) {
                 let name = path.last().text.as_str();
                 let in_library = is_library(first) || self.may_import(owner, first, true) == Some(true);

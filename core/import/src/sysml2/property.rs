@@ -65,12 +65,14 @@ impl Reader<'_> {
         let decl = self.decl(id);
         let context = self.subject_of(id, holder);
         let mut claims = Vec::new();
-        let mut inner = context.clone().unwrap_or_else(|| Context::new(id));
-        let outcome = self.claims(context.is_some().then_some(&mut inner), id, Vec::new(), &mut claims);
+        let outcome = self.claims(context.as_ref(), id, Vec::new(), &mut claims);
         claims.extend(outcome.err().map(|reason| (id, Err(reason))));
         if claims.is_empty() && (decl.kind == Kind::Verification || decl.role == Role::Satisfy) {
             let reason = "this requires no constraint with an expression, so nothing is checked";
             self.report(UNSUPPORTED, id, decl.span, reason.to_owned());
+        }
+        if let Some(&step) = self.steps(id).first() {
+            self.unsupported(id, self.decl(step).span, "a test procedure (every run is checked instead)");
         }
         let block = context.map(|context| context.block);
         self.add_requirements(id, block, claims);
@@ -86,11 +88,11 @@ impl Reader<'_> {
             _ => subject.and_then(|subject| self.decl(subject).value.as_ref()?.path()),
         };
         let Some(given) = given else {
-            let typed =
-                subject.filter(|_| holder.is_none()).map(|subject| self.lineage(subject)).unwrap_or_default();
-            return holder
-                .or(typed.into_iter().find(|each| self.made.blocks.contains_key(each)))
-                .map(Context::new);
+            let types = subject.map(|subject| self.lineage(subject)).unwrap_or_default();
+            let typed = types.into_iter().find(|each| self.made.blocks.contains_key(each));
+            let holder =
+                holder.filter(|&holder| typed.is_none_or(|typed| self.lineage(holder).contains(&typed)));
+            return holder.or(typed).map(Context::new);
         };
         let mut chain = self.chain(&Context::new(holder.unwrap_or(id)), self.owner(id), given).ok()?;
         let block =
@@ -101,7 +103,7 @@ impl Reader<'_> {
 
     fn claims(
         &mut self,
-        mut context: Option<&mut Context>,
+        context: Option<&Context>,
         id: DeclId,
         mut assumed: Vec<Read<Expr>>,
         claims: &mut Vec<Claim>,
@@ -114,7 +116,7 @@ impl Reader<'_> {
                 return Err(this.unsupported(id, this.decl(id).span, "`not satisfy`"));
             }
             let members = this.all_members(id);
-            let mut inner = context.as_deref_mut().map(|context| context.clone());
+            let mut inner = context.cloned();
             inner.iter_mut().for_each(|inner| inner.frames.push(id));
             for &member in
                 members.iter().filter(|&&each| this.decls[each].role == Role::Assume).collect::<Vec<_>>()
@@ -129,7 +131,7 @@ impl Reader<'_> {
                 let is_requirement =
                     this.lineage(member).into_iter().any(|each| this.decls[each].kind == Kind::Requirement);
                 if is_requirement {
-                    this.claims(inner.as_mut(), member, assumed.clone(), claims)?;
+                    this.claims(inner.as_ref(), member, assumed.clone(), claims)?;
                 } else if this.decl(member).role == Role::Require && this.is_formal(member) {
                     let claim = match &mut inner {
                         Some(inner) => this.claim(inner, member, &assumed),

@@ -89,6 +89,8 @@ impl Reader<'_> {
                     self.add_block(id, kind);
                 }
             }
+            // Literals with values are constants.
+            Kind::Enumeration if decl.members.iter().any(|&each| self.decl(each).value.is_some()) => {}
             Kind::Enumeration if decl.is_definition => {
                 let element = self.element(id);
                 let enumeration =
@@ -307,6 +309,13 @@ impl Reader<'_> {
             }
             _ => matches!(decl.role, Role::Entry | Role::Do | Role::Exit) && self.kind(owner) != Kind::State,
         };
+        if matches!(decl.detail, Detail::Link(_)) && self.in_package(id) {
+            self.unsupported(
+                id,
+                decl.span,
+                "a connection that is not inside a part with the parts that it joins",
+            );
+        }
         if is_stray {
             let reason = self.unsupported(id, decl.span, "behaviour outside a state or an action");
             self.spoil(owner, reason);

@@ -16,6 +16,14 @@ enum Origin {
     State(StateUseId),
 }
 
+/// What cannot be read is not prose, which the environment would decide.
+fn event<T>(source: Source<T>, kind: fn(Source<T>) -> Event) -> Event {
+    match source.parsed {
+        Ok(_) => kind(source),
+        Err(reason) => Event::Unknown(reason),
+    }
+}
+
 impl<'a> Reader<'a> {
     pub(super) fn fill_state(&mut self, context: &mut Context, machine: MachineId, state: StateUseId) {
         context.state = Some(state);
@@ -239,11 +247,9 @@ impl<'a> Reader<'a> {
     ) -> Trigger {
         let (scope, mut ports) = (self.owner(id), Vec::new());
         let (event, span) = match accept {
-            Accept::After(time) => (Event::After(self.duration(context, scope, time)), time.span),
-            Accept::At(time) => (Event::At(self.duration(context, scope, time)), time.span),
-            Accept::When(condition) => {
-                (Event::Change(self.value_source(context, scope, condition)), condition.span)
-            }
+            Accept::After(time) => (event(self.duration(context, scope, time), Event::After), time.span),
+            Accept::At(time) => (event(self.duration(context, scope, time), Event::At), time.span),
+            Accept::When(test) => (event(self.value_source(context, scope, test), Event::Change), test.span),
             Accept::Item { ty, via, .. } => {
                 let signal = self.signal_named(scope, ty).map(|definition| self.made.signals[&definition]);
                 let port = via.as_ref().map(|via| self.own_port(context, scope, via)).transpose();

@@ -1,7 +1,6 @@
 //! Expressions and initial values.
 
-use rustc_hash::FxHashSet;
-use statewalk_model::{Arena, Duration, Expr, Name, Source};
+use statewalk_model::{Duration, Expr, Name, Source};
 use statewalk_syntax::{BinaryOp, MAX_DEPTH, Path as Written};
 
 use super::chain::{Bound, Context};
@@ -9,36 +8,6 @@ use super::tree::*;
 use super::{Read, Reader, units};
 
 const SECOND: i64 = 1_000_000;
-
-/// What the files do anywhere, by name. That errs on the safe side, and needs nothing to be resolved.
-#[derive(Default)]
-pub struct Survey<'a> {
-    assigned: FxHashSet<&'a str>,
-    redefined: FxHashSet<&'a str>,
-    /// The ends of transitions.
-    pub ends: FxHashSet<&'a str>,
-    /// The first unit other than of time that a value was read in, and whether it can be converted.
-    unit: Option<(&'a str, bool)>,
-}
-
-impl<'a> Survey<'a> {
-    pub fn new(decls: &'a Arena<Decl>) -> Self {
-        let mut survey = Survey::default();
-        let last = |path: &'a Path| path.last().text.as_str();
-        for decl in decls.values() {
-            survey.redefined.extend(decl.redefines.iter().map(last));
-            match &decl.detail {
-                Detail::Assign(target, _) => survey.assigned.extend([last(target)]),
-                Detail::Link(link) => survey.assigned.extend(link.ends.iter().map(last)),
-                Detail::Transition(transition) => {
-                    survey.ends.extend(transition.source.iter().chain([&transition.target]).map(last))
-                }
-                _ => {}
-            }
-        }
-        survey
-    }
-}
 
 fn depth(value: &Expr) -> usize {
     1 + match value {
@@ -95,40 +64,9 @@ impl<'a> Reader<'a> {
             let reason = self.unsupported(id, decl.span, "a value for part of an attribute");
             return Some(self.source(decl.span, Err(reason)));
         }
-        let outer = context.initial_value_of.replace(id);
-        let value = decl.value.as_ref().map(|value| self.value_source(context, self.owner(id), value));
-        context.initial_value_of = outer;
-        value
-    }
-
-    /// An attribute that `=` ties to values that change. It is not stored, but worked out where it is read.
-    pub(super) fn is_derived(&mut self, id: DeclId) -> bool {
-        let decl = self.decl(id);
-        let name = decl.label();
-        let is_tied = decl.is_bound && !self.survey.assigned.contains(name);
-        let Some(value) = decl.value.as_ref().filter(|_| is_tied) else { return false };
-        let mut paths = Vec::new();
-        value.term.walk(&mut |term| {
-            if let Term::Name(Head::Name(path)) | Term::Call(Head::Name(path), _) = term {
-                paths.push((path, matches!(term, Term::Call(..))));
-            }
-        });
-        let changes = paths.into_iter().any(|(path, is_call)| {
-            let is_self = path.0[0].text == "this" || path.0[0].text == "self";
-            is_call || is_self || self.survey.assigned.contains(path.last().text.as_str()) || {
-                let other = self.resolve(self.owner(id), path).ok().and_then(|mut chain| chain.pop());
-                other.is_some_and(|other| {
-                    let is_formula = |this: &mut Self| Ok(this.is_derived(other));
-                    matches!(self.kind(other), Kind::Constraint | Kind::Calculation)
-                        || other != id && self.copying(path.span(), is_formula).unwrap_or(false)
-                })
-            }
-        });
-        if changes && self.aliases(id).len() > 1 && self.made.blocks.contains_key(&self.owner(id)) {
-            let reason = self.unsupported(id, value.span, "a redefinition by a formula whose value changes");
-            self.spoil(self.owner(id), reason);
-        }
-        changes
+        let span = decl.value.as_ref()?.span;
+        let value = self.own_value(context, id);
+        Some(self.source(span, value))
     }
 
     pub(super) fn term(
@@ -164,9 +102,9 @@ impl<'a> Reader<'a> {
                 Term::Call(Head::Power(at), operands) => match (inner(&operands[0])?, &operands[1]) {
                     (base, &Term::Int(power @ 1..=16)) => {
                         let multiply = |product, _| {
-                            Ok(Expr::binary(BinaryOp::Multiply, product, this.copy(&base, span)?))
+                            Read::Ok(Expr::binary(BinaryOp::Multiply, product, this.copy(&base, span)?))
                         };
-                        (1..power).try_fold(base.clone(), multiply).map_err(|why: String| why)?
+                        (1..power).try_fold(base.clone(), multiply)?
                     }
                     _ => return Err(this.unsupported(scope, *at, "an exponent other than 1 to 16")),
                 },
@@ -237,19 +175,11 @@ impl<'a> Reader<'a> {
         let is_redefined = self.survey.redefined.contains(decl.label());
         let formula =
             self.aliases(id).into_iter().find_map(|each| Some((each, self.decl(each).value.as_ref()?)));
-        let attribute = self.made.attributes.get(&id).copied();
-        let is_literal = |value: &Phrase| {
-            matches!(value.term, Term::Bool(_) | Term::Int(_) | Term::Real(_) | Term::Text(_))
-        };
-        let is_later = context.initial_value_of.is_some_and(|reader| {
-            formula.is_some_and(|(_, value)| !is_literal(value)) && (!located.is_own() || reader <= id)
-        });
-        if let Some(attribute) = attribute.filter(|_| !is_later) {
+        if let Some(&attribute) = self.made.attributes.get(&id) {
             return Ok(Expr::Name(located.name(Name::Attribute(attribute))));
         }
         let mut inner = if located.is_own() { context.clone() } else { Context::new(located.holder) };
-        inner.initial_value_of = context.initial_value_of;
-        let is_steady = is_later || !self.survey.assigned.contains(decl.label()) || decl.direction.is_some();
+        let is_steady = !self.survey.assigned.contains(decl.label()) || decl.direction.is_some();
         let in_part = self.made.blocks.contains_key(&self.owner(id));
         let value = match formula {
             _ if matches!(self.kind(id), Kind::Constraint | Kind::Calculation) => {
@@ -283,6 +213,9 @@ impl<'a> Reader<'a> {
         let Some((scope, result)) = result.or(returned).filter(|_| !acts) else {
             return Err(self.unsupported(id, span, "a constraint or calculation that is not one expression"));
         };
+        if context.frames.contains(&id) {
+            return Err(self.unsupported(id, span, "a calculation that uses itself"));
+        }
         let mut inner = context.clone();
         inner.frames.push(id);
         inner.bound.extend(bound);

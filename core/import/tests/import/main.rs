@@ -4,6 +4,7 @@ mod gamma;
 mod memory;
 mod mms;
 mod sequence;
+mod sysml2;
 mod uml;
 
 use statewalk_import::{Cause, File, import};

@@ -81,8 +81,11 @@ impl<'m> Lowering<'m> {
     /// Whether this is Semantifyr's variant of the reading, which SysML v2 systems follow. A port holds
     /// one item, a trigger takes only its exact type, and timers count down after the passes.
     pub fn holds_one_item_a_port(&self) -> bool {
-        let root = self.instances[self.instances.root].block;
-        self.is_lockstep() && root.is_some_and(|root| self.model.sysml2_blocks.contains(&root))
+        self.is_lockstep() && self.is_sysml2()
+    }
+
+    pub fn is_sysml2(&self) -> bool {
+        self.instances[self.instances.root].block.is_some_and(|root| self.model.sysml2_blocks.contains(&root))
     }
 
     fn start_in_lockstep(&mut self, part: InstanceId) -> Block {

@@ -82,6 +82,9 @@ impl Problem {
     }
 
     pub fn unreadable(text: &str, why: &str) -> Problem {
+        if text.is_empty() {
+            return Problem::flaw(rules::UNREADABLE_SCRIPT, format!("this cannot be read: {why}"));
+        }
         Problem::flaw(rules::UNREADABLE_SCRIPT, format!("\"{}\" cannot be read: {why}", excerpt(text)))
     }
 }

@@ -133,6 +133,8 @@ impl Check<'_> {
                     "The behaviour of an interface never runs.",
                 );
             }
+            // In SysML v2 a part's own machine holds the states that it inherits.
+            (Some(_), _) if model.sysml2_blocks.contains(&id) => {}
             (Some(_), Some(&general)) => {
                 let message =
                     format!("This block's own behaviour runs instead of {}, not beside it.", name(general));

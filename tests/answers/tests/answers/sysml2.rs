@@ -112,11 +112,13 @@ fn our_models_have_the_answers_that_they_state() {
     for entry in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("sysml2")).unwrap() {
         let path = entry.unwrap().path();
         let text = std::fs::read_to_string(&path).unwrap();
-        let stated: Vec<(&str, &str)> = text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(": ")).collect();
+        let stated: Vec<(&str, &str)> =
+            text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(": ")).collect();
         assert!(stated.len() > 1, "{path:?}");
         let semantics = stated.contains(&("semantics", "lockstep")).then_some(Semantics::Lockstep);
         let is_typed = |key: &str| matches!(key, "holds" | "violated" | "unknown");
-        let properties = stated.iter().filter(|(key, _)| is_typed(key)).map(|&(_, text)| text.to_owned()).collect();
+        let properties =
+            stated.iter().filter(|(key, _)| is_typed(key)).map(|&(_, text)| text.to_owned()).collect();
         let project = project(&text);
         let mut report = check(&project, &Request { semantics, properties, ..Request::default() });
         if stated.iter().any(|(key, _)| key.starts_with("case")) {
@@ -125,10 +127,16 @@ fn our_models_have_the_answers_that_they_state() {
         for &(key, name) in stated.iter().filter(|(key, _)| *key != "semantics") {
             let result = report.results.iter().find(|result| result.name == name);
             let is_met = match key {
-                "diagnostic" => report.diagnostics.iter().any(|each| each.rule == name && each.place.is_some()),
-                _ => result.is_some_and(|result| key.ends_with(&format!("{:?}", result.verdict).to_lowercase())),
+                "diagnostic" => {
+                    report.diagnostics.iter().any(|each| each.rule == name && each.place.is_some())
+                }
+                _ => result
+                    .is_some_and(|result| key.ends_with(&format!("{:?}", result.verdict).to_lowercase())),
             };
-            failures.extend((!is_met).then(|| format!("{path:?}: {key}: {name}: {:?}", result.map(|result| &result.reason))));
+            failures.extend(
+                (!is_met)
+                    .then(|| format!("{path:?}: {key}: {name}: {:?}", result.map(|result| &result.reason))),
+            );
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
