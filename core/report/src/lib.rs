@@ -10,6 +10,7 @@ mod review;
 mod simulation;
 pub mod synopsis;
 pub mod table;
+pub mod timing;
 mod trace;
 pub mod wording;
 

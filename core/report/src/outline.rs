@@ -16,6 +16,10 @@ pub struct Outline {
     pub activities: Vec<Activity>,
     /// The diagrams saved in the files that show any of the system's states.
     pub sheets: Vec<Sheet>,
+    /// The signals that can be sent.
+    pub signals: Vec<Element>,
+    /// The name of the model's file, without folders, if there is just one.
+    pub file: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,7 +76,7 @@ pub struct Connector {
     pub is_binding: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct End {
     /// Among the parts.
     pub part: usize,

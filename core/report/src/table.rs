@@ -44,7 +44,7 @@ impl Table {
         let owner = |path: &str| owners.of(path).unwrap_or(trace.lifelines.len());
         let with_states: BTreeSet<usize> =
             trace.steps.iter().flat_map(|step| &step.states).map(|path| owner(path)).collect();
-        let mut changes: BTreeMap<(usize, Option<&str>), Vec<(usize, TraceValue)>> = BTreeMap::new();
+        let mut changes: BTreeMap<_, Vec<(usize, TraceValue)>> = BTreeMap::new();
         let mut record = |column, step: usize, value: TraceValue| {
             let changes = changes.entry(column).or_default();
             if changes.last().is_none_or(|(_, last)| *last != value) {
@@ -103,6 +103,6 @@ impl Column {
 }
 
 /// The path without its part, which the column already names.
-fn within<'a>(path: &'a str, part: &str) -> &'a str {
+pub(crate) fn within<'a>(path: &'a str, part: &str) -> &'a str {
     path.strip_prefix(part).and_then(|rest| rest.strip_prefix('.')).unwrap_or(path)
 }

@@ -17,12 +17,16 @@ const MOST_CANDIDATES_LISTED: usize = 40;
 pub struct Project {
     model: Rc<Model>,
     systems: Systems,
+    /// The name of the only file.
+    file: Option<String>,
 }
 
 impl Project {
     pub fn load(files: Vec<File>) -> Result<Project, Refusal> {
+        let only = files.first().filter(|_| files.len() == 1);
+        let file = only.and_then(|file| file.name.rsplit(['/', '\\']).next()).map(str::to_owned);
         let model = statewalk_import::import(files)?;
-        Ok(Project { systems: model.systems(), model: Rc::new(model) })
+        Ok(Project { systems: model.systems(), model: Rc::new(model), file })
     }
 
     pub fn overview(&self) -> Overview {
@@ -143,7 +147,10 @@ impl Project {
 
     /// The chosen system's parts, machines and activities. The request's properties play no role.
     pub fn outline(&self, request: &Request) -> Result<Outline, Refusal> {
-        crate::outline::of(&self.subject(&Request { properties: Vec::new(), ..request.clone() }, &[])?)
+        crate::outline::of(
+            &self.subject(&Request { properties: Vec::new(), ..request.clone() }, &[])?,
+            self.file.clone(),
+        )
     }
 
     pub fn export(&self, request: &Request, format: ExportFormat) -> Result<String, Refusal> {

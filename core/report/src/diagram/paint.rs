@@ -1,8 +1,7 @@
 //! A scene as SVG. Colours and fonts are in `style.css`, which a page links and a file embeds.
 
-use std::fmt::{self, Write};
-
-use super::marks::{Form, LINE_HEIGHT, Label, Mark, Note, marks, text_width};
+use super::canvas::{Canvas, document};
+use super::marks::{Form, LINE_HEIGHT, Mark, Note, marks, text_width};
 use super::scene::{
     Band, FRAME_INDENT, FRAME_TITLE, Frame, Rounds, Row, SELF_ARROW, STEP_PADDING, Scene, TOTALS_TITLE,
     WAIT_HEIGHT, head_width,
@@ -10,7 +9,7 @@ use super::scene::{
 use crate::wording::duration;
 use crate::{ENVIRONMENT, Trace, TraceEvent};
 
-const STYLE: &str = include_str!("style.css");
+pub const STYLE: &str = include_str!("style.css");
 
 impl Scene {
     /// The names of the lifelines, `head_height` high, as the content of an `svg` of class `sequence`.
@@ -53,13 +52,13 @@ impl Scene {
     pub fn document(&self, trace: &Trace) -> String {
         let (width, height, head_height) = (self.width, self.head_height + self.height, self.head_height);
         let body = self.body(trace, Band { top: 0.0, bottom: self.height }, None);
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"sequence\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\">\n<title>Sequence diagram</title>\n<style>\n{STYLE}</style>\n\
-             <rect class=\"paper\" width=\"{width}\" height=\"{height}\"/>\n{}\
-             <g transform=\"translate(0 {head_height})\">\n{body}</g>\n</svg>\n",
+        let content = format!(
+            "{}<g transform=\"translate(0 {head_height})\">
+{body}</g>
+",
             self.head()
-        )
+        );
+        document("sequence", "Sequence diagram", STYLE, (width, height), &content)
     }
 }
 
@@ -210,53 +209,4 @@ impl Painter<'_> {
         }
         self.canvas.close();
     }
-}
-
-/// SVG elements. Classes are ours; every other text is escaped.
-#[derive(Default)]
-struct Canvas(String);
-
-impl Canvas {
-    fn put(&mut self, markup: fmt::Arguments) {
-        self.0.write_fmt(markup).expect("a string takes any text");
-    }
-
-    fn open(&mut self, class: &str) {
-        self.put(format_args!("<g class=\"{class}\">"));
-    }
-
-    fn close(&mut self) {
-        self.0.push_str("</g>\n");
-    }
-
-    fn line(&mut self, class: &str, (x1, y1): (f32, f32), (x2, y2): (f32, f32)) {
-        self.put(format_args!("<path class=\"{class}\" d=\"M{x1} {y1}L{x2} {y2}\"/>"));
-    }
-
-    fn rectangle(&mut self, class: &str, x: f32, y: f32, width: f32, height: f32, radius: f32) {
-        self.put(format_args!(
-            "<rect class=\"{class}\" x=\"{x:.1}\" y=\"{y}\" width=\"{width:.1}\" height=\"{height}\" rx=\"{radius}\"/>"
-        ));
-    }
-
-    fn text(&mut self, class: &str, x: f32, baseline: f32, text: &str) {
-        self.put(format_args!(
-            "<text class=\"{class}\" x=\"{x:.1}\" y=\"{baseline}\">{}</text>",
-            escaped(text)
-        ));
-    }
-
-    /// A cut label gives its group a tooltip.
-    fn label(&mut self, class: &str, x: f32, top: f32, label: &Label) {
-        if let Some(whole) = &label.whole {
-            self.put(format_args!("<title>{}</title>", escaped(whole)));
-        }
-        for (position, line) in label.lines.iter().enumerate() {
-            self.text(class, x, top + position as f32 * LINE_HEIGHT + 11.5, line);
-        }
-    }
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -5,7 +5,7 @@ mod machine;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use statewalk_ir::index;
-use statewalk_lower::{Format, SourceMap, ValueEntry, labels};
+use statewalk_lower::{Format, Meaning, SourceMap, ValueEntry, labels};
 use statewalk_model::{
     self as model, BehaviorId, BlockId, Direction, ElementId, Endpoint, InstanceId, Instances, Model, Wiring,
 };
@@ -33,7 +33,7 @@ struct Outliner<'a> {
     used: Vec<usize>,
 }
 
-pub fn of(subject: &Subject) -> Result<Outline, Refusal> {
+pub fn of(subject: &Subject, file: Option<String>) -> Result<Outline, Refusal> {
     let (model, map) = (&*subject.model, &subject.lowered.map);
     let instances = Instances::new(model, subject.block).map_err(Refusal::because)?;
     let mut outliner = Outliner {
@@ -70,7 +70,7 @@ pub fn of(subject: &Subject) -> Result<Outline, Refusal> {
         };
         part.activities = model::closure(None, next).into_iter().flatten().collect();
     }
-    Ok(Outline { parts, activities, sheets: sheets(model, map) })
+    Ok(Outline { parts, activities, sheets: sheets(model, map), signals: outliner.signals(), file })
 }
 
 fn sheets(model: &Model, map: &SourceMap) -> Vec<Sheet> {
@@ -132,6 +132,17 @@ impl Outliner<'_> {
         }
         part.activities = std::mem::take(&mut self.used);
         Ok(part)
+    }
+
+    fn signals(&mut self) -> Vec<Element> {
+        let (model, notes) = (self.model, self.map.notes.iter());
+        let sent: FxHashSet<&str> = notes
+            .filter_map(
+                |note| if let Meaning::Send { signal, .. } = note { Some(signal.as_str()) } else { None },
+            )
+            .collect();
+        let signals = model.signals.values().filter(|signal| sent.contains(model.name(signal.element)));
+        signals.map(|signal| self.element(signal.element)).collect()
     }
 
     fn port(&mut self, port: model::PortId) -> Port {
