@@ -76,7 +76,7 @@ impl Ledger<'_> {
         debts.extend(bounded.filter(|clock| !effect.restarted.contains(clock)).map(Debt::Restart));
         if self.cycles == Cycles::Fair {
             for other in self.discrete.edges(state).map(|edge| self.discrete.effect(edge)) {
-                let waits_for_turn = matches!(other.owner, Owner::Part(_)) && !self.discrete.is_timer(other);
+                let waits_for_turn = self.discrete.is_owed(other);
                 if waits_for_turn && other.owner != effect.owner && !debts.contains(&Debt::Turn(other.owner))
                 {
                     debts.push(Debt::Turn(other.owner));

@@ -79,25 +79,24 @@ impl LockSearch {
             || self.free.contains(reading)
     }
 
-    /// Tries one edge. Returns the run to a reading that has no way out.
-    pub fn work(&mut self, discrete: &mut Discrete, cover: &Cover) -> Result<Option<Run>, Ending> {
+    /// Tries one edge. Returns true once a reading is known to have no way out.
+    pub fn work(&mut self, discrete: &mut Discrete) -> Result<bool, Ending> {
         let Some((reading, edges)) = self.stack.last_mut() else {
-            let Some(root) = self.doubtful.last().cloned() else { return Ok(None) };
-            return if self.visited.is_empty() {
-                self.enter(discrete, root).map(|()| None)
-            } else {
-                self.run_to(discrete, cover, &root).map(Some)
-            };
+            let is_locked = !self.visited.is_empty();
+            if let Some(root) = self.doubtful.last().filter(|_| !is_locked) {
+                self.enter(discrete, root.clone())?;
+            }
+            return Ok(is_locked);
         };
         let Some(edge) = edges.next() else {
             self.stack.pop();
-            return Ok(None);
+            return Ok(false);
         };
         let (source, effect) = (discrete.timing(reading.state), discrete.effect(edge));
         let value =
             |clock| source.dimension(clock).checked_sub(1).map_or(0, |position| reading.values[position]);
         if effect.waits.iter().any(|wait| value(wait.clock) < wait.micros) {
-            return Ok(None);
+            return Ok(false);
         }
         let next = discrete.target(edge).map(|state| {
             let clocks = discrete.timing(state).clocks.iter().map(|running| running.clock);
@@ -116,7 +115,7 @@ impl LockSearch {
                 self.doubtful.pop();
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     fn enter(&mut self, discrete: &mut Discrete, reading: Reading) -> Result<(), Ending> {
@@ -127,7 +126,8 @@ impl LockSearch {
         Ok(())
     }
 
-    fn run_to(&self, discrete: &mut Discrete, cover: &Cover, reading: &Reading) -> Result<Run, Ending> {
+    pub fn run_to_lock(&self, discrete: &mut Discrete, cover: &Cover) -> Result<Run, Ending> {
+        let reading = self.doubtful.last().expect("a lock was found");
         let mut schedule = Schedule::new(discrete, cover.path(self.node));
         let clocks = discrete.timing(reading.state).clocks.iter().zip(&reading.values);
         let mut limits = Vec::new();

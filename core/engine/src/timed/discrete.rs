@@ -6,11 +6,15 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use statewalk_ir::{ClockId, Expr, Interpreter, NoteId, Owner, Path, StepId, System, index};
 
-use super::instant::{Instant, Node, Source};
+use super::instant::{Instant, Node, Searched, Source};
 use super::timing::{Probes, Timing, Wait};
 use super::{FxIndexMap, FxIndexSet, table_bytes};
 use crate::retrace::{Taken, disagreement};
 use crate::{Ending, Expansion, Host, Kernel, Mark, Store, Watch};
+
+/// Searching an unfit instant is wasted, so only this many are, and one more for so many kept states.
+const UNFIT_ALLOWANCE: usize = 16;
+const STATES_PER_UNFIT: usize = 2_000;
 
 /// One more than a state's number in the store.
 pub(crate) type StateId = u32;
@@ -21,7 +25,7 @@ pub(crate) type EdgeId = u32;
 pub(crate) struct Effect {
     /// `None` for the start, and for a leap.
     pub step: Option<StepId>,
-    /// That of a leap is the environment, whoever moves in it.
+    /// That of a leap tells only whether it has an input, and only where loops in no time are looked for.
     pub owner: Owner,
     pub steps: u32,
     /// None of zero.
@@ -41,6 +45,8 @@ struct Edge {
 #[derive(Clone)]
 struct Vertex {
     facts: u32,
+    /// It lies within an instant that could not be leapt over.
+    is_stepped: bool,
     edges: Option<Range<EdgeId>>,
 }
 
@@ -62,6 +68,7 @@ pub(crate) struct Discrete {
     facts_bytes: u64,
     /// `Some` if edges may be leaps.
     instant: Option<Instant>,
+    unfit: usize,
     retraced: FxHashMap<EdgeId, Vec<Taken>>,
     most_bytes: u64,
 }
@@ -87,21 +94,22 @@ impl Discrete {
             store: Store::new(kernel.layout().words()),
             kernel,
             probes,
-            vertices: vec![Vertex { facts: 0, edges: None }],
+            vertices: vec![Vertex { facts: 0, is_stepped: false, edges: None }],
             edges: Vec::new(),
             effects: FxIndexSet::default(),
             facts: FxIndexMap::from_iter([origin]),
             facts_bytes: 0,
             instant: None,
+            unfit: 0,
             retraced: FxHashMap::default(),
             most_bytes,
         })
     }
 
     /// From now on, edges leap over the states that are not at rest, unless the letter changes there or
-    /// the kernel reports something. Loops that take no time are then lost.
-    pub fn leap(&mut self) {
-        self.instant = Some(Instant::default());
+    /// the kernel reports something. Unless instants `must_end`, runs that stay within one are then lost.
+    pub fn leap(&mut self, must_end: bool) {
+        self.instant = Some(Instant::new(must_end));
     }
 
     /// How many states the last search of an instant met.
@@ -120,9 +128,10 @@ impl Discrete {
         self.kernel.system().at_rest.is_some()
     }
 
-    /// Whether the step has a wait, be it zero. Only its deadline, and not fairness, makes such a step happen.
-    pub fn is_timer(&self, effect: &Effect) -> bool {
-        effect.step.is_some_and(|step| self.kernel.system().steps[step].wait.is_some())
+    /// Whether fairness bears on it. Only a deadline makes a step with a wait happen, even with a wait of zero.
+    pub fn is_owed(&self, effect: &Effect) -> bool {
+        let step = effect.step.map(|step| &self.kernel.system().steps[step]);
+        step.is_some_and(|step| step.wait.is_none() && matches!(step.owner, Owner::Part(_)))
     }
 
     pub fn edge_count(&self) -> usize {
@@ -211,11 +220,19 @@ impl Discrete {
             timing: &facts.timing,
             probes: &self.probes,
         });
-        match (&source, &mut self.instant) {
-            (Some(source), Some(instant)) if source.fits() => {
-                if !instant.search(&mut self.kernel, source, None, &mut take_reports)? {
-                    return Ok(false);
-                }
+        let may_try = !self.vertices[state as usize].is_stepped
+            && self.unfit <= UNFIT_ALLOWANCE + self.vertices.len() / STATES_PER_UNFIT;
+        let searched = match (&source, &mut self.instant) {
+            (Some(source), Some(instant)) if may_try && source.fits() => {
+                let searched = instant.search(&mut self.kernel, source, None, &mut take_reports)?;
+                self.unfit += usize::from(searched == Searched::Unfit);
+                searched
+            }
+            _ => Searched::Unfit,
+        };
+        match (searched, &source, &self.instant) {
+            (Searched::Outgrown, ..) => return Ok(false),
+            (Searched::Whole, Some(source), Some(instant)) => {
                 for &end in &instant.ends {
                     found.push(leap_to(instant, end, source));
                     states.extend_from_slice(instant.state(end));
@@ -247,14 +264,17 @@ impl Discrete {
                 }
             }
         }
-        let targets = self.keep(&states, &rows)?.into_iter().chain(std::iter::repeat(Discrete::ORIGIN));
+        let targets = self
+            .keep(&states, &rows, searched == Searched::Unfit && state != Discrete::ORIGIN)?
+            .into_iter()
+            .chain(std::iter::repeat(Discrete::ORIGIN));
         let effects = found.into_iter().chain(marked).map(|effect| self.effects.insert_full(effect).0 as u32);
         edges.extend(effects.zip(targets).map(|(effect, target)| Edge { effect, target }));
         Ok(true)
     }
 
     /// Numbers states, given end to end with their probes.
-    fn keep(&mut self, states: &[u64], rows: &[u64]) -> Result<Vec<StateId>, Ending> {
+    fn keep(&mut self, states: &[u64], rows: &[u64], is_stepped: bool) -> Result<Vec<StateId>, Ending> {
         let (mut ids, row_words) =
             (Vec::new(), rows.len().checked_div(states.len() / self.store.words()).unwrap_or(0));
         self.store.insert(states, self.most_bytes, |position, stored, is_new| {
@@ -266,7 +286,8 @@ impl Discrete {
                     self.facts_bytes += (160 + size_of_val(row) + 80 * facts.timing.clocks.len()) as u64;
                     self.facts.insert_full(row.into(), facts).0
                 });
-                self.vertices.push(Vertex { facts: facts as u32, edges: None });
+                let is_stepped = is_stepped && !self.probes.is_at_rest(row);
+                self.vertices.push(Vertex { facts: facts as u32, is_stepped, edges: None });
             }
         })?;
         Ok(ids)
@@ -311,7 +332,7 @@ impl Discrete {
             instant.state(node) == target && leap_to(instant, node, &source) == *effect
         };
         let instant = self.instant.get_or_insert_default();
-        if !instant.search(&mut self.kernel, &source, Some(&is_wanted), &mut |_| {})? {
+        if instant.search(&mut self.kernel, &source, Some(&is_wanted), &mut |_| {})? == Searched::Outgrown {
             return Ok(None);
         }
         let (mut node, mut taken) = (*instant.ends.first().ok_or_else(disagreement)?, Vec::new());
@@ -338,14 +359,8 @@ fn leap_to(instant: &Instant, end: usize, source: &Source) -> Effect {
     };
     let restarted =
         source.probes.clocks().filter(runs).filter(|clock| !source.keeps(trail, *clock)).collect();
-    Effect {
-        step: None,
-        owner: Owner::Environment,
-        steps,
-        waits: source.waits_of(trail),
-        restarted,
-        mark: None,
-    }
+    let owner = if trail.has_input() { Owner::Environment } else { Owner::Part(0) };
+    Effect { step: None, owner, steps, waits: source.waits_of(trail), restarted, mark: None }
 }
 
 /// The first wanted path through a step, or else the start, that leads to the target if one is given.

@@ -9,16 +9,27 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
-use statewalk_ir::{ClockId, StepId, index};
+use statewalk_ir::{ClockId, Owner, StepId, index};
 
 use super::timing::{Probes, Timing, Wait};
 use crate::{Ending, Expansion, Kernel};
 
-/// An instant may have no end, so the states at which it stands after this many are kept.
+/// An instant with more states, which may be endless, is not leapt over.
 const MOST_NODES: usize = 1 << 14;
 
 /// The source's clocks and their waits are each a set in half a word.
-const MOST_BITS: usize = 32;
+const MOST_BITS: usize = 31;
+/// Counts as a wait, because a leap without an input is as good as one with.
+const HAS_INPUT: u32 = 1 << MOST_BITS;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Searched {
+    Whole,
+    /// It is too large, or leaps would hide what is looked for.
+    Unfit,
+    /// A value outgrew its field.
+    Outgrown,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Trail {
@@ -26,6 +37,12 @@ pub(super) struct Trail {
     waited: u32,
     /// Bits for the source's clocks that have run all along.
     kept: u32,
+}
+
+impl Trail {
+    pub fn has_input(self) -> bool {
+        self.waited & HAS_INPUT != 0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -75,8 +92,14 @@ impl Source<'_> {
     }
 }
 
+type NodeTest<'a> = dyn Fn(&Instant, usize) -> bool + 'a;
+
 #[derive(Default)]
 pub(super) struct Instant {
+    /// Whether an instant is unfit if a run can stay in it, by a loop or by getting stuck.
+    must_end: bool,
+    /// Kept only then: the two nodes of each step, and whether it waits.
+    links: Vec<(u32, u32, bool)>,
     pub nodes: Vec<Node>,
     /// The nodes whose states must be kept, nearest first.
     pub ends: Vec<usize>,
@@ -90,6 +113,10 @@ pub(super) struct Instant {
 }
 
 impl Instant {
+    pub fn new(must_end: bool) -> Instant {
+        Instant { must_end, ..Instant::default() }
+    }
+
     pub fn state(&self, node: usize) -> &[u64] {
         &self.rows[node * self.row_words..][..self.state_words]
     }
@@ -100,15 +127,13 @@ impl Instant {
 
     /// Searches breadth first. A leap ends at rest, where the letter changes, and where the kernel has
     /// something to report. Given a `wanted` end, it passes all reports and stops there.
-    ///
-    /// Returns false if a value outgrew its field.
     pub fn search(
         &mut self,
         kernel: &mut Kernel,
         source: &Source,
-        wanted: Option<&dyn Fn(&Instant, usize) -> bool>,
+        wanted: Option<&NodeTest<'_>>,
         source_reports: &mut impl FnMut(&Kernel),
-    ) -> Result<bool, Ending> {
+    ) -> Result<Searched, Ending> {
         (self.state_words, self.row_words) = (source.state.len(), source.state.len() + source.row.len());
         self.rows.clear();
         self.rows.extend(source.state.iter().chain(source.row));
@@ -118,13 +143,13 @@ impl Instant {
         self.nodes.push(Node { trail, parent: 0, step: None, restarted: 0, steps: 0 });
         self.ends.clear();
         self.table.clear();
+        self.links.clear();
         self.waiting.clear();
         self.waiting.push(0);
         let mut done = 0;
         while done < self.waiting.len() {
             if wanted.is_none() && self.nodes.len() > MOST_NODES {
-                self.ends.extend(&self.waiting[done..]);
-                break;
+                return Ok(Searched::Unfit);
             }
             let steps = self.nodes[self.waiting[done]].steps;
             let level = self.waiting[done..]
@@ -145,7 +170,7 @@ impl Instant {
             loop {
                 let expansion = kernel.expand()?;
                 if expansion == Expansion::Outgrown {
-                    return Ok(false);
+                    return Ok(Searched::Outgrown);
                 }
                 if steps == 0 {
                     source_reports(kernel);
@@ -166,7 +191,7 @@ impl Instant {
                 wanted.and_then(|wanted| (known..self.nodes.len()).find(|node| wanted(self, *node)))
             {
                 self.ends = vec![found];
-                return Ok(true);
+                return Ok(Searched::Whole);
             }
         }
         if wanted.is_some() {
@@ -174,7 +199,32 @@ impl Instant {
         }
         self.ends.sort_unstable();
         self.ends.dedup();
-        Ok(true)
+        Ok(if self.must_end && wanted.is_none() && !self.always_ends() {
+            Searched::Unfit
+        } else {
+            Searched::Whole
+        })
+    }
+
+    /// Whether there is no loop, and every node but the source is kept or can go on without waiting.
+    fn always_ends(&mut self) -> bool {
+        let (mut goes_on, mut entries) = (vec![false; self.nodes.len()], vec![0u32; self.nodes.len()]);
+        self.ends.iter().chain([&0]).for_each(|node| goes_on[*node] = true);
+        for &(from, to, waits) in &self.links {
+            goes_on[from as usize] |= !waits;
+            entries[to as usize] += 1;
+        }
+        self.links.sort_unstable_by_key(|(from, ..)| *from);
+        let (mut ready, mut sorted) = (vec![0], 0);
+        while let Some(node) = ready.pop() {
+            sorted += 1;
+            let later = &self.links[self.links.partition_point(|(from, ..)| *from < node)..];
+            for &(_, to, _) in later.iter().take_while(|(from, ..)| *from == node) {
+                entries[to as usize] -= 1;
+                ready.extend((entries[to as usize] == 0).then_some(to));
+            }
+        }
+        sorted == self.nodes.len() && !goes_on.contains(&false)
     }
 
     /// A test names only the first state in which a condition holds, so then each is tested alone.
@@ -199,7 +249,13 @@ impl Instant {
             let origin = details.origin(successor);
             let parent = self.waiting[first_source + origin.source as usize];
             let Node { mut trail, steps, .. } = self.nodes[parent];
-            if let Some(wait) = origin.step.and_then(|step| probes.wait(self.probes(parent), index(step))) {
+            let wait = origin.step.and_then(|step| probes.wait(self.probes(parent), index(step)));
+            if origin.step.is_some_and(|step| kernel.system().steps[step].owner == Owner::Environment)
+                && self.must_end
+            {
+                trail.waited |= HAS_INPUT;
+            }
+            if let Some(wait) = wait {
                 // A clock that was restarted in this instant is still at zero.
                 let bit = source
                     .waits()
@@ -224,10 +280,13 @@ impl Instant {
                     && known.waited & !trail.waited == 0
                     && state_of(*node).iter().zip(state).all(|(a, b)| a == b)
             };
-            let Entry::Vacant(entry) = table.entry(hash(state), is_as_good, |node| hash(state_of(*node)))
-            else {
-                continue;
-            };
+            let entry = table.entry(hash(state), is_as_good, |node| hash(state_of(*node)));
+            if self.must_end {
+                let node =
+                    if let Entry::Occupied(known) = &entry { *known.get() } else { nodes.len() as u32 };
+                self.links.push((parent as u32, node, wait.is_some()));
+            }
+            let Entry::Vacant(entry) = entry else { continue };
             entry.insert(nodes.len() as u32);
             let is_end = probes.is_at_rest(row) || probes.letter(row) != letter;
             if is_end { &mut self.ends } else { &mut self.waiting }.push(nodes.len());

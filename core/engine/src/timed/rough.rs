@@ -4,15 +4,15 @@
 //! misses cannot be reached. What it reaches is only a lead, which an exact search backwards then turns
 //! into a run, or dismisses.
 
-use super::FxIndexSet;
 use super::backward::Tracer;
 use super::cover::Cover;
 use super::dbm::{at_most, least_of_last};
 use super::discrete::EdgeId;
 use super::space::Space;
 use super::visit::{Findings, Paths, Setback, Task, Visitor};
+use super::{FxIndexSet, table_bytes};
 use crate::Ending;
-use crate::liveness::CycleSearch;
+use crate::liveness::{CycleSearch, LockSearch};
 
 /// The number of a place at which something may be found, or an edge from it.
 pub(super) type Leads = FxIndexSet<(usize, Option<EdgeId>)>;
@@ -20,13 +20,23 @@ pub(super) type Leads = FxIndexSet<(usize, Option<EdgeId>)>;
 pub(super) struct Rough {
     pub cover: Cover,
     leads: Leads,
+    locks: LockSearch,
     /// Leads are followed whenever the cover has grown by a quarter, and at its end.
     next_trace: u32,
 }
 
 impl Rough {
     pub fn new(space: &mut Space) -> Rough {
-        Rough { cover: Cover::rough(space), leads: Leads::default(), next_trace: 0 }
+        Rough {
+            cover: Cover::rough(space),
+            leads: Leads::default(),
+            locks: LockSearch::default(),
+            next_trace: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.cover.bytes() + self.locks.bytes() + table_bytes::<[u64; 4]>(self.leads.capacity())
     }
 
     /// Expands one node. Returns false if it has ended without settling the question.
@@ -37,8 +47,15 @@ impl Rough {
         findings: &mut Findings,
         work: &mut usize,
     ) -> Result<bool, Ending> {
+        if !self.locks.is_idle() {
+            // A time lock is left for the exact search to confirm.
+            return Ok(!self.locks.work(&mut space.discrete)?);
+        }
         let next = self.cover.pop(space);
         if let Some(node) = next {
+            if let Task::Lock(_) = task {
+                self.locks.examine(space, &self.cover, node);
+            }
             Visitor {
                 space,
                 cover: &mut self.cover,

@@ -54,11 +54,12 @@ impl ZoneSearch {
                 "this question needs the system's clocks, not counters of ticks".into(),
             ));
         }
-        if system.at_rest.is_none() && matches!(question, Question::ZeroTimeLoop | Question::TimeLock) {
+        let is_about_instants = matches!(question, Question::ZeroTimeLoop | Question::TimeLock);
+        if system.at_rest.is_none() && is_about_instants {
             // In an untimed system every step counts as time going on.
             return Err(Ending::Exhausted);
         }
-        let may_be_rough = !matches!(question, Question::Latest(_) | Question::TimeLock);
+        let may_be_rough = !matches!(question, Question::Latest(_));
         let may_leap = may_leap(&system, &question);
         let look_for = |cycles| Task::Cycles { cycles, next_look: FIRST_LOOK, search: None };
         let refuting = |formula: &Formula, cycles| {
@@ -93,7 +94,7 @@ impl ZoneSearch {
         let mut space =
             Space::new(Discrete::new(system, &atoms, conditions, notes, host, budget.memory_bytes)?, monitor);
         if may_leap {
-            space.discrete.leap();
+            space.discrete.leap(is_about_instants);
         }
         Ok(ZoneSearch {
             cover: Cover::new(&mut space, abstraction),
@@ -128,8 +129,12 @@ impl ZoneSearch {
         self.work_roughly()?;
         match &mut self.task {
             Task::Lock(search) if !search.is_idle() => {
-                let run = search.work(&mut self.space.discrete, &self.cover)?;
-                run.map_or(Ok(()), |run| Err(self.findings.answer(run, true)))
+                if search.work(&mut self.space.discrete)? {
+                    return Err(self
+                        .findings
+                        .answer(search.run_to_lock(&mut self.space.discrete, &self.cover)?, false));
+                }
+                Ok(())
             }
             Task::Cycles { search: Some(_), .. } => self.look_for_cycle(),
             Task::Cycles { cycles, next_look, search }
@@ -217,7 +222,6 @@ fn may_leap(system: &System, question: &Question) -> bool {
     }
     let Some(at_rest) = &system.at_rest else { return false };
     match question {
-        Question::ZeroTimeLoop | Question::TimeLock => false,
         // If no part can move at rest without waiting, every run in which time goes on is fair.
         Question::Refute(formula) => {
             let at_rest =
@@ -255,7 +259,7 @@ impl Search for ZoneSearch {
             depth: self.findings.deepest,
             memory_bytes: self.space.bytes()
                 + self.cover.bytes()
-                + self.rough.as_ref().map_or(0, |rough| rough.cover.bytes())
+                + self.rough.as_ref().map_or(0, Rough::bytes)
                 + bytes,
         }
     }

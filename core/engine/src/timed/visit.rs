@@ -136,7 +136,9 @@ impl Visitor<'_> {
                     self.meet(mark, node, None)?;
                 }
             }
-            Task::Lock(search) => search.examine(self.space, self.cover, node),
+            Task::Lock(search) if matches!(self.paths, Paths::Known) => {
+                search.examine(self.space, self.cover, node)
+            }
             _ => {}
         }
         if self.stays_for_ever(node)? {
