@@ -65,6 +65,8 @@ pub struct Model {
     pub sysml2_blocks: rustc_hash::FxHashSet<BlockId>,
     /// What reading the files had to say.
     pub diagnostics: Vec<Diagnostic>,
+    /// Made when first needed, which must be after the last element is added.
+    stand_in_names: std::cell::OnceCell<rustc_hash::FxHashMap<ElementId, String>>,
 }
 
 /// A property that the files themselves state: a Gamma formula, a sequence diagram with state

@@ -94,7 +94,10 @@ impl Subject {
     }
 }
 
-fn typed_property(text: &str) -> (String, Result<PropertyIn, String>) {
+/// A property's name, with its tree or why it has none.
+type Stated = (String, Result<PropertyIn, String>);
+
+fn typed_property(text: &str) -> Stated {
     let property = parse_property(text).map(|property| (property.map_names(&mut Name::Written), None));
     (text.trim().to_owned(), property.map_err(|error| error.to_string()))
 }
@@ -110,10 +113,7 @@ fn refuse_property(text: &str, why: &str) -> Refusal {
         .at(&Locator::new(text, text).place(bytes), why)
 }
 
-fn own_properties(
-    model: &Model,
-    system: BlockId,
-) -> Result<Vec<(String, Result<PropertyIn, String>)>, Refusal> {
+fn own_properties(model: &Model, system: BlockId) -> Result<Vec<Stated>, Refusal> {
     let instances = Instances::new(model, system).map_err(Refusal::because)?;
     let blocks: Vec<BlockId> = instances
         .ids()

@@ -10,18 +10,27 @@ use statewalk_model::{
 
 use super::shape::Shape;
 use super::{Firing, Frame, Graph};
-use crate::builder::{branch, less, positive, set, when};
+use crate::builder::{branch, less, positive, set, switch, when};
 use crate::context::Lowering;
 use crate::script::{Mode, Problem, Scope, Test};
 use crate::uml::Window;
 use crate::values::{Cell, Value};
 
-/// How many control tokens an edge may hold. An object flow holds one.
+/// How many tokens a control flow may hold, and how many an object flow.
 const MOST_TOKENS: i64 = 16;
+const MOST_VALUES: usize = 4;
 
 pub struct EdgeVars {
     pub tokens: VarId,
+    /// That of the oldest token.
     pub value: Option<Cell>,
+    later_values: Vec<Cell>,
+}
+
+impl EdgeVars {
+    fn values(&self) -> impl Iterator<Item = &Cell> {
+        self.value.iter().chain(&self.later_values)
+    }
 }
 
 #[derive(Default)]
@@ -171,10 +180,16 @@ impl<'m> Lowering<'m> {
     fn edge_vars(&mut self, site: &Site, id: EdgeId) -> EdgeVars {
         let (edge, storage) = (&self.model.edges[id], site.graph.storage);
         let carries_value = edge.is_object_flow || edge.source.is_some_and(|source| source.pin.is_some());
-        let domain = if site.shape.is_parallel && !carries_value { Domain::Integer } else { Domain::BOOLEAN };
+        // A guard reads the oldest value only.
+        let may_queue = site.shape.may_hold_several() && !(carries_value && edge.guard.is_some());
+        let domain = if may_queue { Domain::Integer } else { Domain::BOOLEAN };
+        let later = if carries_value && may_queue { MOST_VALUES - 1 } else { 0 };
         let target = edge.target.map_or(edge.element, |target| self.model.nodes[target.node].element);
         EdgeVars {
             tokens: self.out.var(format!("tokens at {}", self.model.label(target)), domain, storage),
+            later_values: (0..later)
+                .map(|_| self.local_cell(site.part, edge.element, Type::Unspecified, storage))
+                .collect(),
             value: carries_value
                 .then(|| self.local_cell(site.part, edge.element, Type::Unspecified, storage)),
         }
@@ -320,7 +335,7 @@ impl<'m> Lowering<'m> {
             code.extend(site.nodes[node].clear.iter().cloned());
             for edge in site.shape.incoming(*node).iter().map(|edge| &site.edges[edge]) {
                 code.push(set(edge.tokens, 0));
-                code.extend(edge.value.iter().flat_map(|cell| self.clear_cell(cell)));
+                code.extend(edge.values().flat_map(|cell| self.clear_cell(cell)));
             }
         }
         code
@@ -391,7 +406,16 @@ impl<'m> Lowering<'m> {
         } else {
             set(edge.tokens, 0)
         };
-        [taken].into_iter().chain(edge.value.iter().flat_map(|cell| self.clear_cell(cell))).collect()
+        let moves = edge
+            .values()
+            .zip(&edge.later_values)
+            .flat_map(|(to, from)| to.vars().into_iter().zip(from.vars()));
+        let moves = moves.map(|(to, from)| Stmt::Assign(to, from.into()));
+        [taken]
+            .into_iter()
+            .chain(moves)
+            .chain(edge.values().last().into_iter().flat_map(|cell| self.clear_cell(cell)))
+            .collect()
     }
 
     /// A guard that needs code to run is read once, here, and a token that fails it is dropped.
@@ -400,18 +424,25 @@ impl<'m> Lowering<'m> {
         let scope = self.scope_in(site, element, Mode::Script);
         let counts = self.out.system.vars[edge.tokens].domain == Domain::Integer;
         let mut code = Block::new();
-        if site.shape.is_parallel {
-            let most = if counts { MOST_TOKENS } else { 1 };
-            let overfull =
-                self.unknown(site.part, element, format!("an edge holds more than {most} token(s)"), None);
+        if site.shape.may_hold_several() {
+            let most = if edge.value.is_some() { edge.values().count() as i64 } else { MOST_TOKENS };
+            let overfull = self.unknown(
+                site.part,
+                element,
+                format!("an edge holds more tokens than its bound of {most}"),
+                None,
+            );
             code.extend(when(less(Expr::int(most - 1), edge.tokens.into()), overfull));
         }
-        code.extend(
-            edge.value
-                .iter()
-                .flat_map(|cell| self.store_or_spoil(&scope, cell, value.clone()))
-                .collect::<Block>(),
-        );
+        let stores = (0..)
+            .zip(edge.values())
+            .map(|(held, cell)| (held, self.store_or_spoil(&scope, cell, value.clone())));
+        let stores: Vec<(i64, Block)> = stores.collect();
+        code.extend(if counts {
+            switch(edge.tokens, stores)
+        } else {
+            stores.into_iter().flat_map(|(_, store)| store).collect()
+        });
         let interrupted =
             site.activity.interruptible.iter().filter(|region| region.interrupting.contains(&id));
         let mut put: Block = interrupted.flat_map(|region| self.clear_nodes(site, &region.nodes)).collect();

@@ -91,7 +91,8 @@ impl Shape {
             let may_fire_twice = |node: &NodeId| {
                 let pins: Vec<_> =
                     shape.incoming(*node).iter().filter_map(|&edge| model.edges[edge].target?.pin).collect();
-                let merges = matches!(model.nodes[*node].kind, NodeKind::Merge)
+                let merges = (matches!(model.nodes[*node].kind, NodeKind::Merge | NodeKind::Decision { .. })
+                    && shape.incoming(*node).len() > 1)
                     || (1..pins.len()).any(|index| pins[..index].contains(&pins[index]));
                 merges
                     && forks.iter().any(|branches| {
@@ -109,6 +110,11 @@ impl Shape {
 
     pub fn outgoing(&self, node: NodeId) -> &[EdgeId] {
         self.outgoing.get(&node).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a token may be put on an edge that already has one.
+    pub fn may_hold_several(&self) -> bool {
+        self.is_parallel && (self.later.is_none() || !self.listeners.is_empty())
     }
 
     /// Whether the two may fire in either order.

@@ -3,6 +3,8 @@
 mod cases;
 mod gamma;
 mod projects;
+mod random;
+mod reference;
 mod simulation;
 mod suites;
 mod support;

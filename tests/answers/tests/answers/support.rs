@@ -42,3 +42,10 @@ pub fn built_in<'a>(report: &'a Report, check: &str) -> &'a CheckResult {
         .find(|result| result.check.as_deref() == Some(check))
         .unwrap_or_else(|| panic!("no {check}"))
 }
+
+/// The first `count` seeds, or those of `STATEWALK_SEEDS=FROM..TO`.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("STATEWALK_SEEDS") else { return 0..count };
+    let (from, to) = range.split_once("..").unwrap();
+    from.parse().unwrap()..to.parse().unwrap()
+}
