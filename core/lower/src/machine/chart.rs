@@ -27,6 +27,8 @@ pub struct Region {
     pub start: Option<VertexIx>,
     /// Whether a history needs the state that it was last in.
     pub remembers: bool,
+    /// Whether it has siblings, and a transition in it leaves the state around them.
+    pub has_way_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,6 +176,7 @@ impl<'m> Chart<'m> {
             vertices: Vec::new(),
             start: None,
             remembers: false,
+            has_way_out: false,
         });
         owner.map_or(&mut self.top, |owner| &mut self.vertices[owner].regions).push(region);
         let mut states = 0;
@@ -320,6 +323,14 @@ impl<'m> Chart<'m> {
                 self.vertices[vertex].kind = Kind::Choice;
             }
         }
+        let mut ways_out = Vec::new();
+        for (id, transition) in self.transitions.iter().filter(|(_, each)| self.is_state(each.source)) {
+            let around = self.ancestry(transition.source).map(|inner| self.vertices[inner].region);
+            let leaves =
+                |state: VertexIx| self.vertices[state].regions.len() > 1 && self.surely_leaves(id, state);
+            ways_out.extend(around.filter(|&region| self.regions[region].owner.is_some_and(leaves)));
+        }
+        ways_out.into_iter().for_each(|region| self.regions[region].has_way_out = true);
     }
 
     fn find_start(&self, region: RegionIx) -> Option<VertexIx> {

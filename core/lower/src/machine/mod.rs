@@ -39,6 +39,8 @@ pub enum MachineVar {
     Way(VertexIx),
     /// Within a step: a path has reached this pseudostate, and goes on when entering is over.
     Pending(VertexIx),
+    /// Within a step: an enabled transition in the region does not leave the state around it.
+    CouldStay(RegionIx),
     /// Within a lockstep cycle: the region has had its transition.
     Fired(RegionIx),
     /// Within a step: the state has been left.
@@ -81,6 +83,9 @@ impl<'m> Lowering<'m> {
             }
             MachineVar::Pending(vertex) => {
                 ("pending", of_vertex(vertex), Domain::BOOLEAN, Storage::Temporary)
+            }
+            MachineVar::CouldStay(region) => {
+                ("could stay", of_region(region), Domain::BOOLEAN, Storage::Temporary)
             }
             MachineVar::Fired(region) => ("fired", of_region(region), Domain::BOOLEAN, Storage::Temporary),
             MachineVar::Left(state) => ("left", of_vertex(state), Domain::BOOLEAN, Storage::Temporary),

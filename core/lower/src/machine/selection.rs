@@ -3,7 +3,7 @@
 use statewalk_ir::{Block, Expr, Stmt, VarId};
 use statewalk_model::Guard;
 
-use super::chart::Kind;
+use super::chart::{Kind, Region};
 use super::{MachineVar, Piece, Runner, TransitionIx, VertexIx};
 use crate::Meaning;
 use crate::builder::{is, positive, set, several, when};
@@ -46,6 +46,9 @@ impl<'m> Lowering<'m> {
                     rivals.push((trigger, holds.clone()));
                 }
                 choice.extend(prelude);
+                if !self.is_lockstep() {
+                    choice.extend(when(holds.clone(), self.note_staying(run, transition)));
+                }
                 branches.push((holds, take(self, transition)));
             }
             choice.extend(self.note_conflict(run, tier[0], rivals));
@@ -53,6 +56,24 @@ impl<'m> Lowering<'m> {
             code.extend(if position == 0 { choice } else { when(is(taken, 0), choice) });
         }
         code
+    }
+
+    /// Records, for each orthogonal state that another transition of the same region leaves, that this one does not.
+    fn note_staying(&mut self, run: Runner<'_, 'm>, transition: TransitionIx) -> Block {
+        let chart = run.chart;
+        let source = chart.transitions[transition].source;
+        let around = chart
+            .ancestry(source)
+            .filter(|_| chart.is_state(source))
+            .map(|inner| chart.vertices[inner].region);
+        let stays = |&region: &super::RegionIx| {
+            let Region { owner, has_way_out, .. } = chart.regions[region];
+            has_way_out && owner.is_some_and(|state| !chart.surely_leaves(transition, state))
+        };
+        around
+            .filter(stays)
+            .map(|region| set(self.machine_var(run, MachineVar::CouldStay(region)), 1))
+            .collect()
     }
 
     fn note_conflict(&mut self, run: Runner<'_, 'm>, one: TransitionIx, rivals: Vec<(Expr, Expr)>) -> Block {
@@ -159,7 +180,8 @@ impl<'m> Lowering<'m> {
         is_always.then_some(Carried { message, ports })
     }
 
-    fn decides(&self, prelude: &[Stmt]) -> bool {
+    /// Whether the code may ask the environment to decide a guard.
+    pub fn decides(&self, prelude: &[Stmt]) -> bool {
         let is_decision = |stmt: &Stmt| matches!(stmt, Stmt::Note(note, _) if matches!(self.out.map.meaning(*note), Meaning::Decision { .. }));
         statewalk_ir::any_stmt(&self.out.system, prelude, &is_decision)
     }

@@ -12,7 +12,9 @@ use crate::values::{Cell, Slot, Value};
 use crate::{Meaning, rules};
 
 /// How often a loop in a script or an activity may go round within one step.
-pub const LOOP_LIMIT: u32 = 10_000;
+const LOOP_LIMIT: u32 = 10_000;
+/// Where the environment decides a guard in the loop, each number of rounds is a path of its own.
+const DECIDED_LOOP_LIMIT: u32 = 200;
 
 impl Lowering<'_> {
     pub fn script(&mut self, scope: &mut Scope, script: &Source<Script>) -> Block {
@@ -151,9 +153,10 @@ impl Lowering<'_> {
         condition: Expr,
         body: Block,
     ) -> Stmt {
-        let reason = format!("a loop still runs after {LOOP_LIMIT} rounds in one step");
+        let limit = if self.decides(&body) { DECIDED_LOOP_LIMIT } else { LOOP_LIMIT };
+        let reason = format!("a loop still runs after {limit} rounds in one step");
         let exceeded = self.out.meaning(Meaning::Unknown { part: self.lifeline(part), element, reason });
-        Stmt::While { condition, body, limit: LOOP_LIMIT, exceeded }
+        Stmt::While { condition, body, limit, exceeded }
     }
 
     /// Code of which it is not known whether it runs.

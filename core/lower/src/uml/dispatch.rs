@@ -251,7 +251,13 @@ impl<'m> Lowering<'m> {
         }
         let stays =
             selected.iter().zip(&leaves).map(|(&own, leaves)| Expr::all([fires(own), !leaves.clone()]));
-        branches.push((Expr::any(stays), drop_leavers));
+        // A region that could have stayed must not sit out while the others fire.
+        let may_sit_out = regions.iter().zip(&leaves).filter(|(_, leaves)| **leaves != Expr::FALSE).map(
+            |(&region, leaves)| {
+                Expr::any([!leaves.clone(), !Expr::Var(self.machine_var(run, MachineVar::CouldStay(region)))])
+            },
+        );
+        branches.push((Expr::all([Expr::any(stays)].into_iter().chain(may_sit_out)), drop_leavers));
         let firing: Vec<Expr> = selected.iter().map(|&own| fires(own)).collect();
         let conflict = self.out.note(Meaning::Conflict {
             part: self.lifeline(run.part),
