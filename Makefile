@@ -31,6 +31,7 @@ test-browser: site setup-tests
 # Times Spin beside the page's worker. Run it on a quiet machine.
 bench: site setup-tests
 	node tests/bench/spin.js
+	node tests/bench/timed.js
 
 lint: setup node_modules
 	cargo fmt --all --check

@@ -14,15 +14,25 @@ const run = (program, args, options) => execFileSync(program, args, { encoding: 
 const cargoRun = (crate, args, input) => run("cargo", ["run", "--quiet", "--package", crate, "--", ...args], { cwd: root, input });
 
 /**
- * Writes the model as MMS JSON and as Promela, in a folder under target/.
+ * Writes a model as MMS JSON, in a folder under target/.
+ * @param {string} name
+ * @param {string} sketch
+ */
+export function writeModel(name, sketch) {
+  const folder = path.join(root, "target/bench", name);
+  const file = path.join(folder, "model.json");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, cargoRun("statewalk-sketch", [], sketch));
+  return { folder, file };
+}
+
+/**
+ * Writes the model, and its Promela beside it.
  * @param {string} name
  * @param {import("./families.js").Member} member
  */
 export function prepare(name, { sketch, queue }) {
-  const folder = path.join(root, "target/spin", name);
-  const file = path.join(folder, "model.json");
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(file, cargoRun("statewalk-sketch", [], sketch));
+  const { folder, file } = writeModel(name, sketch);
   const promela = cargoRun("statewalk", ["export", file, "--to", "promela", "-p", PROPERTY, "--no-reduce"]);
   // As a user of Spin would. No family counts beyond a byte, and the numbers of states are compared.
   writeFileSync(path.join(folder, "model.pml"), promela.replace(/^(HIDDEN )?(int|short) /gm, "$1byte "));
@@ -58,11 +68,12 @@ export function compileSpin({ folder: cwd, queue }, order, optimisation) {
 /**
  * Checks the model in a new worker. The time includes starting it, reading the file and compiling.
  * @param {import("../browser/harness.js").Site} site
- * @param {Prepared} model
+ * @param {{ file: string }} model
+ * @param {object} [request] Its first property must hold.
  * @returns {Promise<{ states: number, seconds: number, bytes: number }>}
  */
-export function searchInChromium(site, { file }) {
-  const search = async ({ api, files }, property) => {
+export function searchInChromium(site, { file }, request = { properties: [PROPERTY], noReduce: true }) {
+  const search = async ({ api, files }, asked) => {
     await api.runtime();
     let bytes = 0;
     // The worker's last message tells the size of its whole memory.
@@ -73,10 +84,16 @@ export function searchInChromium(site, { file }) {
       }
     };
     const started = performance.now();
-    const report = await api.verify({ files, properties: [property], noReduce: true });
+    const report = await api.verify({ files, ...asked });
     const seconds = (performance.now() - started) / 1000;
     if (report.results[0]?.verdict !== "holds") throw new Error(JSON.stringify(report));
     return { states: report.results[0].states, seconds, bytes };
   };
-  return site.withFiles([file], search, PROPERTY);
+  return site.withFiles([file], search, request);
 }
+
+/** @param {string[]} cells */
+export const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+
+/** @param {string[]} headings */
+export const printHeadings = (headings) => [headings, headings.map(() => "---")].forEach(printRow);

@@ -7,7 +7,7 @@
  */
 
 /** @param {number} count @param {(index: number) => string} line */
-const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
+export const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
 
 /**
  * Stations pass tokens round a ring, and each keeps the last one for a step.

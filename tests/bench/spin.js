@@ -1,7 +1,7 @@
 // Times Spin and Statewalk side by side: `make bench`, or `node tests/bench/spin.js [FAMILY]...`.
 
 import { Site } from "../browser/harness.js";
-import { compileSpin, prepare, searchInChromium } from "./contestants.js";
+import { compileSpin, prepare, printHeadings, printRow, searchInChromium } from "./contestants.js";
 import { families } from "./families.js";
 
 const RUNS = 3;
@@ -53,18 +53,15 @@ async function compare(name, member, settings, fixedBytes) {
   const times = [median(theirs), median(ours)].map((seconds) => `${seconds.toFixed(2)} s`);
   const ratio = (median(theirs) / median(ours)).toFixed(1);
   const memory = [`${Math.round(bytes / 1e6)} MB`, ((bytes - fixedBytes) / states).toFixed(1)];
-  print([name, states.toLocaleString("en"), spin.flags, ...times, ratio, ...memory]);
+  printRow([name, states.toLocaleString("en"), spin.flags, ...times, ratio, ...memory]);
   return spin.setting;
 }
-
-/** @param {string[]} cells */
-const print = (cells) => console.log(`| ${cells.join(" | ")} |`);
 
 const wanted = process.argv.slice(2);
 const site = await Site.start();
 try {
   const headings = ["model", "states", "Spin's best", "Spin", "Statewalk", "times as fast", "worker", "bytes a state"];
-  [headings, headings.map(() => "---")].forEach(print);
+  printHeadings(headings);
   for (const { name, make, small, large } of families.filter(({ name }) => wanted.length === 0 || wanted.includes(name))) {
     const { bytes } = await searchInChromium(site, prepare(name, make(...small)));
     // The setting that wins on a family's first member serves for its larger ones.
