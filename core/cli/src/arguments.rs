@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use statewalk_report::{Engine, Request, Semantics};
 use statewalk_verifier::ExportFormat;
 
+use crate::class::Class;
+use crate::documents::Documents;
 use crate::{Refused, files};
 
 /// Finds what can go wrong in a systems engineer's model, or proves that it cannot.
@@ -25,6 +27,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Check properties. Without -p, the model's own and the built-in checks
+    #[command(group = ArgGroup::new("models").required(true), mut_arg("files", |files| files.required(false).group("models")))]
     Check {
         #[command(flatten)]
         model: Model,
@@ -33,11 +36,12 @@ pub enum Command {
         /// Print the report as JSON
         #[arg(long)]
         json: bool,
-        /// Draw the first counterexample, or else the first trace, as a sequence diagram
-        #[arg(long, value_name = "OUT.svg")]
-        diagram: Option<PathBuf>,
         #[command(flatten)]
         review: Review,
+        #[command(flatten)]
+        documents: Documents,
+        #[command(flatten)]
+        class: Class,
         #[command(flatten)]
         reading: Reading,
     },
@@ -66,7 +70,7 @@ pub enum Command {
         /// Print the trace as JSON
         #[arg(long)]
         json: bool,
-        /// Draw the run as a sequence diagram
+        /// Draw the run as a sequence diagram. The endings .timing.svg, .puml, .mmd, .csv and .xmi choose other forms
         #[arg(long, value_name = "OUT.svg")]
         diagram: Option<PathBuf>,
         #[command(flatten)]
@@ -146,6 +150,9 @@ pub struct Search {
     /// A property, such as 'never a.Open && b.Open'. May be repeated
     #[arg(short = 'p', long = "property", value_name = "PROPERTY")]
     properties: Vec<String>,
+    /// A file of properties, one on each line. Lines that start with # or // are comments
+    #[arg(long = "properties", value_name = "FILE")]
+    pub property_file: Option<PathBuf>,
     /// How to search
     #[arg(long, value_enum, default_value = "auto")]
     engine: EngineName,
@@ -208,7 +215,11 @@ impl Search {
         Ok(Request {
             from: self.from.as_deref().map(files::read_trace).transpose()?,
             generate_tests: self.tests.is_some(),
-            properties: self.properties,
+            properties: [
+                self.properties,
+                self.property_file.as_deref().map(files::read_properties).transpose()?.unwrap_or_default(),
+            ]
+            .concat(),
             engine: match self.engine {
                 EngineName::Auto => Engine::Auto,
                 EngineName::Explicit => Engine::Explicit,

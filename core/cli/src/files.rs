@@ -25,9 +25,25 @@ pub fn gather(paths: &[PathBuf]) -> Result<Vec<File>, Refused> {
     Ok(files)
 }
 
+/// The folder's own files and subfolders, in order, without hidden ones or `aside`.
+pub fn entries(folder: &Path, aside: Option<&Path>) -> Result<Vec<PathBuf>, Refused> {
+    let aside = aside.and_then(|aside| aside.canonicalize().ok());
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).map_err(cannot("read", folder))? {
+        let entry = entry.map_err(cannot("read", folder))?;
+        let is_aside = aside.is_some() && entry.path().canonicalize().ok() == aside;
+        paths.extend((!is_hidden(&entry.file_name()) && !is_aside).then(|| entry.path()));
+    }
+    paths.sort();
+    if paths.is_empty() { Err(format!("{} holds no model", folder.display()).into()) } else { Ok(paths) }
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
 fn models_in(folder: &Path) -> Result<Vec<(PathBuf, File)>, Refused> {
-    let is_shown =
-        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.file_name());
     let mut models = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown) {
         let path = entry?.into_path();
@@ -55,6 +71,17 @@ pub fn read_text(path: &Path) -> Result<String, Refused> {
         fs::read(path)
     };
     Ok(encoding_rs::UTF_8.decode(&read.map_err(cannot("read", path))?).0.into_owned())
+}
+
+pub fn read_properties(path: &Path) -> Result<Vec<String>, Refused> {
+    let is_property = |line: &&str| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//");
+    let properties: Vec<String> =
+        read_text(path)?.lines().map(str::trim).filter(is_property).map(str::to_owned).collect();
+    if properties.is_empty() {
+        Err(format!("{} holds no property", path.display()).into())
+    } else {
+        Ok(properties)
+    }
 }
 
 pub fn read_accepted(path: &Path) -> Result<Vec<Acceptance>, Refused> {

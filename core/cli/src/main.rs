@@ -1,6 +1,8 @@
 //! The command `statewalk`.
 
 mod arguments;
+mod class;
+mod documents;
 mod files;
 mod text;
 
@@ -13,7 +15,7 @@ use clap::Parser;
 use serde::Serialize;
 use statewalk::WasmtimeHost;
 use statewalk_report::wording::{counted, printable};
-use statewalk_report::{Departure, Replay, Report, Request, Trace, Verdict, diagram};
+use statewalk_report::{Departure, Replay, Report, Request, Verdict};
 use statewalk_verifier::{Check, Project};
 
 use arguments::{Arguments, Command, Model};
@@ -38,18 +40,19 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Verdict, Refused> {
     match command {
-        Command::Check { model, reading, search, review, json, diagram } => {
-            let tests = search.tests.clone();
+        Command::Check { model, reading, search, review, json, documents, class } => {
+            let (tests, property_file) = (search.tests.clone(), search.property_file.clone());
             let request = search.apply(review.apply(reading.request(&model))?)?;
-            let report = finish(load(&model)?.check(&request, Rc::new(WasmtimeHost::default()))?);
+            if let Some(folder) = &class.each {
+                return class.check(folder, property_file.as_deref(), request, json);
+            }
+            let files = files::gather(&model.files)?;
+            let start = documents.start(&files);
+            let project = Project::load(files)?;
+            let report = finish(project.check(&request, Rc::new(WasmtimeHost::default()))?);
             print(&if json { pretty(&report)? } else { text::report(&report) })?;
             tests.map(|folder| files::write_tests(&folder, &report.tests)).transpose()?;
-            if let Some(path) = diagram {
-                match telling_trace(&report) {
-                    Some(trace) => files::write(&path, &diagram::svg(trace))?,
-                    None => remark("note: no result has a trace, so no diagram was written\n"),
-                }
-            }
+            documents.write(start, &project, &request, &report)?;
             Ok(report.verdict())
         }
         Command::Validate { model, reading, review, json } => {
@@ -65,7 +68,7 @@ fn run(command: Command) -> Result<Verdict, Refused> {
                 None => Replay { trace: project.simulate(&request, &inputs)?, departure: None },
             };
             print(&if json { pretty(&trace)? } else { text::simulation(&trace) })?;
-            diagram.map(|path| files::write(&path, &diagram::svg(&trace))).transpose()?;
+            diagram.map(|path| documents::write_trace(&path, &trace, &project, &request)).transpose()?;
             let Some(Departure { step, reason }) = departure else { return Ok(Verdict::Holds) };
             remark(&format!("The model departs from the trace at step {step}. {}\n", printable(&reason)));
             Ok(Verdict::Violated)
@@ -100,16 +103,6 @@ fn finish(mut check: Check) -> Report {
         remark(CLEAR_LINE);
     }
     check.report()
-}
-
-/// The first trace that shows a violation, or else the first of any.
-fn telling_trace(report: &Report) -> Option<&Trace> {
-    let traces = report.results.iter().flat_map(|result| {
-        let findings = result.findings.iter().map(|finding| (finding.counts_against_model(), &finding.trace));
-        std::iter::once((result.counts_against_model(), &result.trace)).chain(findings)
-    });
-    let ranked = traces.filter_map(|(violates, trace)| Some((!violates, trace.as_ref()?)));
-    ranked.min_by_key(|(rank, _)| *rank).map(|(_, trace)| trace)
 }
 
 fn pretty(data: &impl Serialize) -> serde_json::Result<String> {

@@ -5,6 +5,7 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use crate::format::{self, Format, HEAD_BYTES};
+use crate::sheets::MAX_SHEET_BYTES;
 use crate::{Cause, MAX_BYTES};
 
 const CAMEO_ENTRIES: [&str; 2] =
@@ -35,6 +36,25 @@ pub fn unpack(
         each(if CAMEO_ENTRIES.contains(&entry_name.as_str()) { name } else { &entry_name }, unpacked)?;
     }
     Ok(())
+}
+
+/// Hands over the text of each of Cameo's diagrams in turn. One that is damaged or too large is passed over.
+pub fn diagrams(bytes: &[u8], mut each: impl FnMut(&str)) {
+    let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return };
+    let (mut text, mut bytes_read) = (String::new(), 0);
+    for index in 0..archive.len() {
+        let Ok(entry) = archive.by_index(index) else { continue };
+        let is_stream = entry.name().is_ok_and(|name| format::base_name(&name).starts_with("BINARY-"));
+        if is_stream && entry.size() <= MAX_SHEET_BYTES && bytes_read < MAX_BYTES {
+            let size = entry.size();
+            text.clear();
+            text.reserve_exact(size as usize);
+            bytes_read += size as usize;
+            if entry.take(size).read_to_string(&mut text).is_ok() {
+                each(&text);
+            }
+        }
+    }
 }
 
 pub fn holds_model(name: &str, bytes: &[u8]) -> bool {

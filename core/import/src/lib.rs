@@ -9,6 +9,7 @@ mod format;
 mod gamma;
 mod record;
 mod render;
+mod sheets;
 mod store;
 mod sysml2;
 mod uml;
@@ -38,6 +39,7 @@ pub fn import(files: Vec<File>) -> Result<Model, ImportError> {
     let mut model = Model::default();
     gamma::read(&Store::new(inputs.gamma.finish())?, &mut model)?;
     uml::read(&Store::new(inputs.uml.finish())?, &mut model)?;
+    inputs.sheets.add_to(&mut model);
     sysml2::read(&inputs.texts, &mut model)?;
     Ok(model)
 }
@@ -55,6 +57,7 @@ struct Inputs {
     gamma: Records,
     uml: Records,
     texts: Vec<sysml2::Text>,
+    sheets: sheets::Sheets,
     bytes_read: usize,
 }
 
@@ -62,6 +65,7 @@ impl Inputs {
     fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Cause> {
         let format = format::detect(name, &bytes)?;
         if format == Format::Zip {
+            archive::diagrams(&bytes, |diagram| self.sheets.read(diagram));
             return archive::unpack(name, &bytes, |name, bytes| self.add(name, bytes));
         }
         self.bytes_read += bytes.len();
@@ -78,7 +82,7 @@ impl Inputs {
         if format == Format::MmsJson {
             store::json::read(&text, records)
         } else {
-            store::xmi::read(&text, records)
+            store::xmi::read(&text, records, &mut self.sheets)
         }
     }
 }

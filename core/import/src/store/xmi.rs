@@ -6,9 +6,10 @@ use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{Records, is_ignored};
+use crate::sheets::{SYMBOLS, Sheets};
 use crate::{Cause, MAX_NESTING, Position};
 
-pub fn read(text: &str, records: &mut Records) -> Result<(), Cause> {
+pub fn read(text: &str, records: &mut Records, sheets: &mut Sheets) -> Result<(), Cause> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let mut stream = Stream { records, open: Vec::new(), content: String::new() };
@@ -20,6 +21,12 @@ pub fn read(text: &str, records: &mut Records) -> Result<(), Cause> {
             Ok(Event::Eof) => return Err(truncated()),
             Ok(Event::Start(_)) if stream.open.len() == MAX_NESTING => {
                 return Err(Cause::TooDeep { what: "XML elements", limit: MAX_NESTING });
+            }
+            Ok(Event::Start(tag)) if tag.name().into_inner() == SYMBOLS => {
+                match reader.read_to_end(tag.name()) {
+                    Err(Error::IllFormed(IllFormedError::MissingEndTag(_))) => return Err(truncated()),
+                    read => read.map(|inside| sheets.read(&text[inside.start as usize..inside.end as usize])),
+                }
             }
             Ok(event) => stream.take(event),
             Err(error) => Err(error),
