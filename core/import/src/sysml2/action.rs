@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
             }
         }
         if self.lineage(id).into_iter().any(|each| self.kind(each) != Kind::Action) {
-            return Err(self.mistake(decl.span, format!("`{}` is not an action", decl.label())));
+            return Err(self.unsupported(id, decl.span, "performing something other than an action"));
         }
         if let Some(value) = &decl.value {
             return Err(self.unsupported(id, value.span, "an action's value"));

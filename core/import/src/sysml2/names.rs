@@ -39,6 +39,21 @@ const LIBRARY: [&str; 22] = [
     "Views",
 ];
 
+/// What everything inherits from the standard library, as far as models refer to it.
+const IMPLICIT: [&str; 11] = [
+    "self",
+    "start",
+    "done",
+    "num",
+    "mRef",
+    "localClock",
+    "receiver",
+    "payload",
+    "sentMessage",
+    "acceptedMessage",
+    "effect",
+];
+
 fn is_library(package: &str) -> bool {
     LIBRARY.contains(&package) || package.starts_with("ISQ") || package.ends_with("Functions")
 }
@@ -132,6 +147,12 @@ impl<'a> Reader<'a> {
     fn find_heritage(&mut self, id: DeclId) -> Heritage {
         let (decl, owner) = (self.decl(id), self.owner(id));
         let mut heritage = Heritage::default();
+        if let Detail::Alias(path) = &decl.detail {
+            let name = &path.last().text;
+            heritage.scalar = scalar_type(name)
+                .or((is_library(&path.0[0].text) && name.ends_with("Value")).then_some(Type::Real));
+            heritage.gap = heritage.scalar.is_none().then(|| format!("`{name}` is in none of the files"));
+        }
         for path in decl.referenced.iter().chain(&decl.types).chain(&decl.supers) {
             let first = &path.0[0].text;
             let is_type = decl.types.iter().any(|ty| std::ptr::eq(ty, path)) || decl.is_definition;
@@ -142,14 +163,15 @@ impl<'a> Reader<'a> {
             if found.is_none() && decl.referenced.as_ref().is_none_or(|other| !std::ptr::eq(other, path)) {
                 let name = path.last().text.as_str();
                 let in_library = is_library(first) || self.may_import(owner, first, true) == Some(true);
-                let is_quantity =
-                    in_library && (name.ends_with("Value") || !is_type && decl.kind == Kind::Attribute);
+                let is_quantity = in_library
+                    && (name.ends_with("Value")
+                        || !is_type && matches!(decl.kind, Kind::Attribute | Kind::Feature));
                 heritage.scalar = scalar_type(name).or(is_quantity.then_some(Type::Real));
                 if heritage.scalar.is_some() || is_library(first) && path.0.len() > 1 {
                     continue;
                 }
             }
-            match self.resolve_from(owner, path, found, is_type) {
+            match self.resolve_from(owner, path, found, is_type || decl.referenced.is_none()) {
                 Ok(chain) => heritage.generals.extend(chain.last()),
                 Err(why) => heritage.gap = Some(why),
             }
@@ -158,7 +180,11 @@ impl<'a> Reader<'a> {
             let first = &path.0[0].text;
             let inherited = self.inherited(owner, first);
             let found = inherited.or_else(|| self.lookup(owner, first, Some(id)));
-            match self.resolve_from(owner, path, found, false) {
+            // An objective redefines that of its case's definition without naming it.
+            if found.is_none() && decl.role == Role::Verify {
+                continue;
+            }
+            match self.resolve_from(owner, path, found, !decl.types.is_empty()) {
                 Ok(chain) => heritage.redefined.extend(chain.last().filter(|&&other| other != id)),
                 Err(why) => heritage.gap = Some(why),
             }
@@ -245,7 +271,8 @@ impl<'a> Reader<'a> {
             let own = self.names.members.get(&(scope, name)).copied().filter(|&found| Some(found) != skipped);
             if let Some(found) = own.or_else(|| self.inherited(scope, name)) {
                 return match self.decl(found).kind {
-                    Kind::Import => self.imported(found),
+                    // An alias of what is in none of the files stands for itself.
+                    Kind::Import => self.imported(found).or(Some(found)),
                     _ => Some(found),
                 };
             }
@@ -302,7 +329,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether something outside the files may bring this name in, and if so whether it is the standard library.
-    fn may_import(&mut self, scope: DeclId, name: &str, is_type: bool) -> Option<bool> {
+    pub(super) fn may_import(&mut self, scope: DeclId, name: &str, is_type: bool) -> Option<bool> {
         let mut source = None;
         for scope in self.scopes(scope) {
             for import in self.names.imports.get(&scope).cloned().unwrap_or_default() {
@@ -338,7 +365,10 @@ impl<'a> Reader<'a> {
     ) -> Read<Vec<DeclId>> {
         let word = &path.0[0];
         let Some(first) = first else {
-            if is_library(&word.text) || self.may_import(scope, &word.text, is_type).is_some() {
+            if is_library(&word.text)
+                || IMPLICIT.contains(&&*word.text)
+                || self.may_import(scope, &word.text, is_type).is_some()
+            {
                 return Err(self.missing(scope, path.span()));
             }
             let scopes = self.scopes(scope).collect();
@@ -357,12 +387,17 @@ impl<'a> Reader<'a> {
         for word in words {
             let outer = chain[chain.len() - 1];
             let found = self.member(outer, &word.text);
+            let is_open = found.is_none()
+                && (IMPLICIT.contains(&&*word.text)
+                    || self.lineage(outer).iter().any(|&each| self.decls[each].is_variation));
             let is_untyped = !self.decl(outer).is_definition
                 && matches!(self.decl(outer).kind, Kind::Feature | Kind::Subject)
                 && self.lineage(outer).len() == 1;
             match found {
                 Some(found) => chain.push(found),
-                None if is_untyped || self.gap(outer).is_some() => return Err(self.missing(scope, word.span)),
+                None if is_untyped || is_open || self.gap(outer).is_some() => {
+                    return Err(self.missing(scope, word.span));
+                }
                 None => {
                     let complaint = format!("`{}` has nothing called", excerpt(self.decl(outer).label()));
                     return Err(self.misspelt(word, complaint, vec![outer]));

@@ -260,6 +260,8 @@ impl<'a> Reader<'a> {
     ) -> Read<Expr> {
         let (name, span) = (path.last().text.as_str(), path.span());
         let is_declared = self.lookup(scope, &path.0[0].text, None).is_some();
+        let is_standard =
+            matches!(name, "sqrt" | "sin" | "cos" | "tan" | "sum" | "size" | "isEmpty" | "notEmpty");
         match (name, arguments) {
             ("isStateActive", [Term::Name(Head::Name(state))]) => {
                 return self.is_active(context, scope, state);
@@ -274,9 +276,7 @@ impl<'a> Reader<'a> {
                 let values = arguments.iter().map(|argument| self.term(context, scope, argument, span));
                 return Ok(Expr::Call(written(&["Math", name]), values.collect::<Read<_>>()?));
             }
-            ("sqrt" | "sin" | "cos" | "tan" | "sum" | "size" | "isEmpty" | "notEmpty" | "ToString", _)
-                if !is_declared =>
-            {
+            _ if !is_declared && (is_standard || self.may_import(scope, name, true) == Some(true)) => {
                 return Err(self.unsupported(scope, span, &format!("the function `{name}`")));
             }
             _ => {}

@@ -80,6 +80,25 @@ fn files_refer_to_each_other_in_any_order_and_are_told_by_content() {
 }
 
 #[test]
+fn notation_that_is_not_run_is_reported_and_not_refused() {
+    let text = "private import ISQ::*;
+        alias Force for ISQ::ForceValue;
+        #service def Extra { anything at all; }
+        connection def Seat { end [1] part : Wheel; end : Wheel[0..1]; }
+        attribute def Speed { :>> num : Real; }
+        part def Wheel { attribute push : Force[2..*]; width :> length; }
+        occurrence def Story { event occurrence a; then event occurrence b; }
+        constraint def Small { attribute redefines self; (1..3)->forAll { in n; n < 4 } }
+        view def Overview;";
+    let model = import(vec![file("a.sysml", text)]).unwrap();
+    assert!(model.attributes.values().all(|each| each.ty == statewalk_model::Type::Real));
+    let mut lines: Vec<u32> =
+        model.diagnostics.iter().map(|each| model.place(each.element).unwrap().line).collect();
+    lines.sort();
+    assert_eq!(lines, [3, 5, 7, 8, 9]);
+}
+
+#[test]
 fn encodings_and_line_endings_move_nothing() {
     let places =
         |bytes: Vec<u8>| import(vec![file("a", bytes)]).unwrap().places.values().cloned().collect::<Vec<_>>();

@@ -1,6 +1,7 @@
 //! Transitions, successions and the actions that have a notation of their own.
 
 use super::{Parsed, Parser};
+use crate::sysml2::lexer::Class;
 use crate::sysml2::tree::*;
 
 impl Parser<'_> {
@@ -10,7 +11,8 @@ impl Parser<'_> {
         match self.peek(0).text {
             "transition" | "succession" => {
                 self.advance();
-                if self.after_path() == "first" && self.is_name(0) || self.peek(1).text == ":" {
+                if self.after_path() == "first" && self.is_name(0) || self.peek(1).text == ":" || self.at(":")
+                {
                     self.heading(id)?;
                 }
                 let source = (self.eat("first") || self.is_name(0)).then(|| self.path()).transpose()?;
@@ -57,7 +59,8 @@ impl Parser<'_> {
             self.peek(1).text,
             "merge" | "join" | "loop" | "while" | "for" | "perform" | "terminate" | "private"
         );
-        is_keyword || !self.is_name(1) && self.peek(1).class == crate::sysml2::lexer::Class::Word
+        let is_other = super::member::is_unread(self.peek(1).text) && self.peek(2).class == Class::Word;
+        is_keyword || is_other || !self.is_name(1) && self.peek(1).class == Class::Word
     }
 
     fn is_guarded_succession(&self) -> bool {
@@ -91,6 +94,10 @@ impl Parser<'_> {
     }
 
     fn accept(&mut self, owner: DeclId) -> Parsed<Accept> {
+        // The name of a time or change event is of no use, since it carries nothing.
+        if self.is_name(0) && matches!(self.peek(1).text, "after" | "at" | "when") {
+            self.advance();
+        }
         let timed: Option<fn(Phrase) -> Accept> = match self.peek(0).text {
             "after" => Some(Accept::After),
             "at" => Some(Accept::At),

@@ -7,6 +7,7 @@ use crate::record::number;
 use crate::sysml2::lexer::{Class, unquote};
 use crate::sysml2::tree::*;
 
+const RANGE: u8 = 7;
 const UNARY: u8 = 11;
 
 /// A term and the depth of its tree, which later stages recurse over.
@@ -21,7 +22,7 @@ fn operator(text: &str) -> Option<(u8, Option<BinaryOp>)> {
         "and" | "&" => (5, Some(BinaryOp::And)),
         "==" | "===" => (6, Some(BinaryOp::Equal)),
         "!=" | "!==" => (6, Some(BinaryOp::NotEqual)),
-        "istype" | "hastype" | "as" | "meta" => (7, None),
+        ".." | "istype" | "hastype" | "as" | "meta" => (RANGE, None),
         "<" => (7, Some(BinaryOp::Less)),
         "<=" => (7, Some(BinaryOp::LessOrEqual)),
         ">" => (7, Some(BinaryOp::Greater)),
@@ -41,6 +42,11 @@ impl Parser<'_> {
         let first = self.peek(0).span;
         let (term, _) = self.term(0)?;
         Ok(Phrase { term, span: first.to(self.previous()) })
+    }
+
+    /// One end of a range.
+    pub(super) fn bound(&mut self) -> Parsed<Term> {
+        Ok(self.term(RANGE)?.0)
     }
 
     /// Takes the operators that bind more tightly than `above`.

@@ -33,6 +33,10 @@ const UNREAD: [&str; 24] = [
     "individual",
 ];
 
+pub fn is_unread(keyword: &str) -> bool {
+    UNREAD.contains(&keyword)
+}
+
 pub fn kind_of(keyword: &str) -> Option<Kind> {
     Some(match keyword {
         "package" => Kind::Package,
@@ -71,15 +75,24 @@ impl Parser<'_> {
     /// Whether the expression that ends a constraint or a calculation starts here.
     pub(super) fn at_result(&self, owner: DeclId) -> bool {
         let (first, second) = (self.peek(0).text, self.peek(1).text);
-        let declares =
-            matches!(first, "in" | "out" | "inout" | "return" | "private" | "public" | ":>>" | "redefines")
-                || (kind_of(first).is_some() || role_of(first).is_some())
-                    && (self.is_name(1) || matches!(second, "def" | ":>>" | "constraint"))
-                || second == ":";
-        matches!(self.decls[owner].kind, Kind::Constraint | Kind::Calculation | Kind::Verification)
-            && !declares
-            && !(kind_of(first).is_some() && second == "{")
-            && (self.decls[owner].kind != Kind::Verification || self.is_name(0) && second == "(")
+        match self.decls[owner].kind {
+            Kind::Verification => self.is_name(0) && self.after_path() == "(",
+            Kind::Constraint | Kind::Calculation => {
+                let is_keyword = kind_of(first).is_some() || role_of(first).is_some() || is_unread(first);
+                let heads = self.is_name(1)
+                    || matches!(second, "def" | ":>>" | ":>" | "redefines" | "{" | "part" | "attribute");
+                let opens = matches!(
+                    first,
+                    "in" | "out" | "inout" | "return" | "ref" | "private" | "public" | "import" | "#"
+                );
+                let acts = matches!(
+                    first,
+                    ":>>" | "redefines" | "rep" | "language" | "assign" | "while" | "first" | "then" | "bind"
+                );
+                !(is_keyword && heads || opens || acts || second == ":")
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn member(&mut self, id: DeclId) -> Parsed<()> {
@@ -88,9 +101,18 @@ impl Parser<'_> {
             return Ok(());
         }
         let first = self.peek(0);
-        let is_keyword = !matches!(self.peek(1).text, ":" | "=" | ";") || kind_of(first.text).is_some();
+        let is_keyword = !matches!(self.peek(1).text, ":" | "=" | ";")
+            || kind_of(first.text).is_some()
+            || first.text == "message" && !self.in_definition_of_data(id);
         match first.text {
             "import" => return self.import(id),
+            "def" => return self.unread(id, "def"),
+            "metadata" => return self.unread(id, "metadata"),
+            "not" if self.peek(1).text == "satisfy" => {
+                self.usage_in_role(id, Role::Satisfy, Kind::Requirement)?;
+                self.decls[id].is_reversed = true;
+                return Ok(());
+            }
             "alias" if is_keyword => return self.alias(id),
             "connect" | "bind" => {
                 self.decls[id].kind = Kind::Connection;
@@ -120,7 +142,12 @@ impl Parser<'_> {
             || self.peek(1).text == "def"
         {
             return Err(self.fail(first.span, format!("`{}` is not a keyword of SysML v2", first.text)));
-        } else if !self.is_name(0) && !matches!(first.text, ":>>" | "redefines" | ":" | ":>" | "<") {
+        } else if !self.is_name(0)
+            && !matches!(
+                first.text,
+                ":>>" | "redefines" | ":" | ":>" | "<" | "::>" | "references" | "=" | ";" | "{"
+            )
+        {
             return Err(self.expected("a declaration, such as `part`, `state` or `transition`"));
         }
         self.heading(id)?;
@@ -130,6 +157,21 @@ impl Parser<'_> {
         self.body(id)
     }
 
+    fn in_definition_of_data(&self, id: DeclId) -> bool {
+        let decl = &self.decls[id];
+        let holds_data =
+            |owner: DeclId| matches!(self.decls[owner].kind, Kind::Item | Kind::Attribute | Kind::Port);
+        decl.direction.is_some() || decl.owner.is_some_and(holds_data)
+    }
+
+    /// Passes over `#keyword`, which only tags a declaration.
+    fn tags(&mut self) -> Parsed<()> {
+        while self.eat("#") {
+            self.path()?;
+        }
+        Ok(())
+    }
+
     fn skip_to_comment_after(&mut self, keyword: Span) {
         self.advance();
         self.skip_to_comment(keyword);
@@ -137,6 +179,7 @@ impl Parser<'_> {
 
     fn prefixes(&mut self, id: DeclId) -> Parsed<()> {
         loop {
+            self.tags()?;
             let (word, next) = (self.peek(0).text, self.peek(1).text);
             let decl = &mut self.decls[id];
             match word {
@@ -145,13 +188,13 @@ impl Parser<'_> {
                 "inout" => decl.direction = Some(Direction::InOut),
                 "ref" => decl.is_reference = true,
                 "return" => decl.role = Role::Return,
-                "#" => {
-                    self.advance();
-                    self.path()?;
+                "end" if next != "=" => decl.role = Role::End,
+                "[" if decl.role == Role::End => {
+                    self.bounds()?;
                     continue;
                 }
+                "ordered" | "nonunique" if decl.role == Role::End => {}
                 _ if matches!(next, ":" | "=" | ";") => return Ok(()),
-                "end" => decl.role = Role::End,
                 "constant" | "readonly" => decl.is_constant = true,
                 "variation" => decl.is_variation = true,
                 "succession" if next == "flow" => {}
@@ -164,8 +207,10 @@ impl Parser<'_> {
     }
 
     fn unread(&mut self, id: DeclId, keyword: &'static str) -> Parsed<()> {
-        self.advance();
-        self.eat("case");
+        if !self.at("def") {
+            self.advance();
+        }
+        let _ = self.eat("case") || self.eat("occurrence");
         self.decls[id].kind = Kind::Other(keyword);
         self.decls[id].is_definition = self.eat("def");
         if self.is_name(0) && matches!(self.peek(1).text, ":" | ":>" | "{" | ";") {
@@ -178,6 +223,7 @@ impl Parser<'_> {
     fn usage_in_role(&mut self, id: DeclId, mut role: Role, mut kind: Kind) -> Parsed<()> {
         self.advance();
         self.decls[id].is_reversed = self.eat("not");
+        self.tags()?;
         if self.eat("satisfy") {
             (role, kind) = (Role::Satisfy, Kind::Requirement);
         }
@@ -227,6 +273,7 @@ impl Parser<'_> {
                     if redefines { &mut decl.redefines } else { &mut decl.supers }.extend(paths);
                 }
                 "::>" | "references" => self.decls[id].referenced = self.path_after(word)?,
+                "crosses" => drop(self.path_after(word)?),
                 "[" => self.decls[id].bounds = Some(self.bounds()?),
                 "ordered" | "nonunique" | "parallel" => {
                     self.decls[id].is_parallel |= self.advance().text == "parallel";
@@ -255,7 +302,7 @@ impl Parser<'_> {
         // The outer `None` is a bound that is no plain number.
         let bound = |this: &mut Self| match this.eat("*") {
             true => Ok(Some(None)),
-            false => this.phrase().map(|bound| match bound.term {
+            false => this.bound().map(|bound| match bound {
                 Term::Int(count) => u32::try_from(count).ok().map(Some),
                 _ => None,
             }),

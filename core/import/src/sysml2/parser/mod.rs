@@ -146,6 +146,9 @@ impl<'p> Parser<'p> {
     fn expected(&mut self, what: &str) -> Failed {
         let found = self.peek(0);
         match found.class {
+            Class::Symbol if found.text.contains(char::is_control) => {
+                self.fail(found.span, "this is a control character")
+            }
             Class::Bad(why) => self.fail(found.span, why),
             Class::End => {
                 self.fail(self.previous(), format!("the file ends here, where {what} should follow"))
