@@ -1,6 +1,6 @@
 //! What every reader writes into the model in the same way.
 
-use statewalk_model::{Block, BlockKind, Diagnostic, ElementId, Expr, Model, Source};
+use statewalk_model::{Block, BlockKind, Diagnostic, ElementId, Expr, Machine, Model, Scheduling, Source};
 use statewalk_syntax::BinaryOp;
 
 use crate::store::Item;
@@ -27,6 +27,18 @@ pub fn empty_block(element: ElementId, kind: BlockKind) -> Block {
         behavior: None,
         missing_general: None,
         unknown: None,
+    }
+}
+
+pub fn empty_machine(element: ElementId) -> Machine {
+    Machine {
+        element,
+        regions: Vec::new(),
+        points: Vec::new(),
+        transitions: Vec::new(),
+        attributes: Vec::new(),
+        timers: Vec::new(),
+        scheduling: Scheduling::default(),
     }
 }
 

@@ -102,13 +102,15 @@ fn typed_property(text: &str) -> Stated {
     (text.trim().to_owned(), property.map_err(|error| error.to_string()))
 }
 
-/// Marks a syntax error, or else the name that the reason quotes, or else the whole property.
+/// Marks a syntax error, or else the words that the reason opens with, or else the whole property.
 fn refuse_property(text: &str, why: &str) -> Refusal {
-    let quoted = || {
-        let name = why.split(['`', '"']).nth(1).filter(|name| !name.is_empty())?;
-        text.find(name).map(|start| start..start + name.len())
+    let named = || {
+        let name = [" names no", " is "].iter().find_map(|verb| why.split_once(verb))?.0;
+        let is_whole =
+            |&(start, _): &(usize, &str)| !text[start + name.len()..].starts_with(char::is_alphanumeric);
+        text.match_indices(name).find(is_whole).map(|(start, _)| start..start + name.len())
     };
-    let bytes = parse_property(text).err().map(|error| error.span).or_else(quoted).unwrap_or(0..text.len());
+    let bytes = parse_property(text).err().map(|error| error.span).or_else(named).unwrap_or(0..text.len());
     Refusal::because(format!("in the property \"{}\": {why}", text.trim()))
         .at(&Locator::new(text, text).place(bytes), why)
 }

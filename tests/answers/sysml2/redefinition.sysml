@@ -5,6 +5,7 @@
 // holds: reachable fast.count == 4
 // holds: always fast.count != 1
 // holds: always small.double == 4 && big.double == 12
+// holds: always 'lamps[1]'.Lit && 'lamps[2]'.Lit
 // case holds: Bounded
 // case violated: Tight.tiny
 // case holds: Tight.positive
@@ -30,11 +31,12 @@ part def FastCounter :> Counter {
     attribute :>> limit = 4;
     action :>> tick { in amount = 2; }
 }
+part def Lamp { exhibit state { entry; then Lit; state Lit; } }
 part def Bank {
     part small : Counter;
     part big : Counter { :>> limit = Twice(3); }
     part fast : FastCounter;
-    part spares : Counter[2];
+    part lamps : Lamp[2];
     assert not constraint neverFull { isStateActive(small.counting.Full) }
 }
 requirement def WithinLimit {

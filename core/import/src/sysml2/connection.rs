@@ -9,12 +9,14 @@ use super::{Read, Reader};
 /// A connector's end, and the item of its port that the text goes on to name.
 type End = (Vec<Feature>, Option<DeclId>);
 
+/// The first link between two ports, and the items that their flows name. `None` is every item.
+type Carried = (DeclId, Option<Vec<SignalId>>);
+
 impl<'a> Reader<'a> {
     /// The connectors of a block.
     pub(super) fn connections(&mut self, owner: DeclId) {
         let Some(&block) = self.made.blocks.get(&owner) else { return };
-        // For each pair of ports, the items that its flows name, or `None` once one carries everything.
-        let mut carried: FxHashMap<Vec<Vec<Feature>>, (DeclId, Option<Vec<SignalId>>)> = FxHashMap::default();
+        let mut carried: FxHashMap<Vec<Vec<Feature>>, Carried> = FxHashMap::default();
         for &id in &self.decl(owner).members {
             let read = match (&self.decl(id).detail, &self.decl(id).value) {
                 (Detail::Link(link), _) => self.link(id, link).map(|ends| (link.form, ends)),

@@ -103,15 +103,7 @@ impl Reader<'_> {
         let name = if tops.len() == 1 { top.label() } else { "" };
         let element =
             if tops == [id] { owner } else { self.add_element(name, "state machine", Some(owner), top.span) };
-        let machine = self.model.machines.alloc(Machine {
-            element,
-            regions: Vec::new(),
-            points: Vec::new(),
-            transitions: Vec::new(),
-            attributes: Vec::new(),
-            timers: Vec::new(),
-            scheduling: Scheduling::default(),
-        });
+        let machine = self.model.machines.alloc(crate::record::empty_machine(element));
         let behavior = self.model.behaviors.alloc(Behavior {
             element,
             parameters: Vec::new(),

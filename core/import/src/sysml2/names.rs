@@ -367,7 +367,9 @@ impl<'a> Reader<'a> {
         let Some(first) = first else {
             if is_library(&word.text)
                 || IMPLICIT.contains(&&*word.text)
-                || self.may_import(scope, &word.text, is_type).is_some()
+                || self
+                    .may_import(scope, &word.text, is_type || super::units::ratio(&word.text).is_some())
+                    .is_some()
             {
                 return Err(self.missing(scope, path.span()));
             }
@@ -389,6 +391,7 @@ impl<'a> Reader<'a> {
             let found = self.member(outer, &word.text);
             let is_open = found.is_none()
                 && (IMPLICIT.contains(&&*word.text)
+                    || matches!(self.decl(outer).kind, Kind::Action | Kind::Transition)
                     || self.lineage(outer).iter().any(|&each| self.decls[each].is_variation));
             let is_untyped = !self.decl(outer).is_definition
                 && matches!(self.decl(outer).kind, Kind::Feature | Kind::Subject)

@@ -9,15 +9,7 @@ use crate::store::Item;
 impl<'a> Reader<'a, '_> {
     pub(super) fn declare_machine(&mut self, item: Item<'a>) {
         let element = self.element(item);
-        let machine = self.model.machines.alloc(Machine {
-            element,
-            regions: Vec::new(),
-            points: Vec::new(),
-            transitions: Vec::new(),
-            attributes: Vec::new(),
-            timers: Vec::new(),
-            scheduling: Scheduling::default(),
-        });
+        let machine = self.model.machines.alloc(crate::record::empty_machine(element));
         self.ids.machines.insert(item, machine);
         self.model.machines[machine].regions = self.declare_regions(item, machine, None);
         self.model.machines[machine].points = self.declare_points(item, machine, Container::Machine(machine));
