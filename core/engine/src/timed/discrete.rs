@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use statewalk_ir::{ClockId, Expr, Interpreter, NoteId, Owner, Path, StepId, System, index};
+use statewalk_ir::{ClockId, Expr, Interpreter, NoteId, Owner, Path, StepId, System, gcd, index};
 
 use super::instant::{Instant, Node, Searched, Source};
 use super::timing::{Probes, Timing, Wait};
@@ -132,6 +132,15 @@ impl Discrete {
     pub fn is_owed(&self, effect: &Effect) -> bool {
         let step = effect.step.map(|step| &self.kernel.system().steps[step]);
         step.is_some_and(|step| step.wait.is_none() && matches!(step.owner, Owner::Part(_)))
+    }
+
+    /// Divides every bound met so far, and so the least duration of every path.
+    pub fn grain(&self) -> i64 {
+        let clocks = self.facts.values().flat_map(|facts| &facts.timing.clocks);
+        clocks
+            .flat_map(|running| running.waits.iter().chain(&running.deadline))
+            .fold(0, |grain, bound| gcd(grain, *bound))
+            .max(1)
     }
 
     pub fn edge_count(&self) -> usize {

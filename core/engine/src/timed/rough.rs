@@ -125,24 +125,26 @@ fn earliest(visitor: &mut Visitor, leads: &Leads) -> Result<(), Setback> {
     let least =
         goals.iter().map(|node| least_of_last(visitor.space.zones.get(visitor.cover.zone(*node)))).min();
     let horizon = visitor.cover.horizon();
-    let mut best = None;
+    let grain = visitor.space.discrete.grain();
+    let (mut best, mut ruled_out) = (None, -1);
     // The hulls' own bound is often met, and is the cheapest to try.
     for mut limit in least.filter(|least| *least < horizon).into_iter().chain([horizon]) {
         for &node in &goals {
-            loop {
+            while limit > ruled_out {
                 let schedule = match visitor
                     .schedule(node, None, |zone| zone.constrain(zone.last_clock(), 0, at_most(limit)))
                 {
                     Err(Setback::NoPath) => break,
                     other => other?,
                 };
-                limit = schedule.least_duration()? - 1;
+                limit = schedule.least_duration()? - grain;
                 best = Some(schedule);
             }
         }
         if let Some(best) = &best {
             return Err(visitor.findings.answer(best.run(&mut visitor.space.discrete)?, false).into());
         }
+        ruled_out = limit;
     }
     Ok(())
 }
