@@ -122,7 +122,7 @@ impl<'a> Figure<'a> {
             let title = self.title_label(WIDEST_TEXT, 3);
             let lines = self.lines.iter().map(|(line, _)| Label::new(line, WIDEST_TEXT, 1).width);
             let width = lines.fold(title.width * BOLD, f32::max) + 2.0 * self.inset() + 1.0;
-            let below = if self.lines.is_empty() { 0.0 } else { self.lines.len() as f32 * LINE_HEIGHT + 4.0 };
+            let below = if self.lines.is_empty() { 0.0 } else { self.lines.len() as f32 * LINE_HEIGHT + 7.0 };
             (width.max(56.0).ceil(), title.height() + 12.0 + below)
         })
     }

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use statewalk_report::diagram::{self, Band, Scene, escaped};
 use statewalk_report::wording::{counted, diagnostic_counts};
-use statewalk_report::{CheckResult, Highlights, Outline, Report, Request, Trace, Verdict};
+use statewalk_report::{
+    CheckResult, Highlights, Outline, Report, Request, Trace, UNREACHABLE_STATES, Verdict,
+};
 
 use crate::{Placement, STYLE, View, draw, views};
 
@@ -242,7 +244,7 @@ impl Page {
             trace.steps.last().map(|last| last.states.join(", ")).filter(|states| !states.is_empty());
         self.html += &format!(
             "<details{}><summary>{} of {}{}</summary>\n<figure>{}</figure>\n{}</details>\n",
-            if is_open { " open" } else { "" },
+            if is_open { " open=\"\"" } else { "" },
             if trace.shortest { "A shortest run" } else { "A run" },
             counted(trace.steps.len().saturating_sub(1) as u64, "step"),
             if top > 0.0 { ", of which only the end is drawn" } else { "" },
@@ -262,8 +264,14 @@ impl Page {
     fn diagrams(&mut self, outline: &Outline, report: &Report) {
         let highlights = Highlights::default().with_report(outline, report);
         let mut waiting: VecDeque<_> = views(outline).into_iter().map(|listed| listed.view).collect();
-        self.html += "<h2>The model</h2>\n<p>Dashed red: a state that is unreachable, or a transition that never fires. \
-                      Solid red or orange: a rule reports an error or a warning.</p>\n";
+        let coverage =
+            match report.results.iter().any(|result| result.check.as_deref() == Some(UNREACHABLE_STATES)) {
+                true => "Dashed red: a state that is unreachable, or a transition that never fires.",
+                false => "This run did not look for unreachable states or dead transitions.",
+            };
+        self.html += &format!(
+            "<h2>The model</h2>\n<p>Solid red or orange: a rule reports an error or a warning. {coverage}</p>\n"
+        );
         for _ in 0..MOST_DIAGRAMS {
             let Some(view) = waiting.pop_front() else { return };
             let picture = match draw(outline, view, Placement::Saved) {
@@ -281,7 +289,7 @@ impl Page {
             closed.for_each(|&view| waiting.push_front(view));
             self.html += &format!(
                 "<details{}><summary>{}</summary>\n<figure>{}</figure></details>\n",
-                if matches!(view, View::Activity { .. }) { "" } else { " open" },
+                if matches!(view, View::Activity { .. }) { "" } else { " open=\"\"" },
                 escaped(&picture.title),
                 picture.styled(&highlights, "")
             );

@@ -50,6 +50,15 @@ fn rect(geometry: &[i32]) -> Option<Rect> {
 /// The saved path, turned to start at the source; or without one, the shortest.
 fn path(symbol: Option<&Symbol>, source: Rect, target: Rect) -> Vec<Point> {
     let numbers = symbol.map_or(&[][..], |symbol| &symbol.geometry);
+    // A loop is saved as the box around it, of which one side lies on the border.
+    if let Some(around) = rect(numbers).filter(|_| source == target) {
+        let [(left, top), (right, bottom)] = around.corners();
+        let mut corners = vec![(left, top), (right, top), (right, bottom), (left, bottom)];
+        let off = |corner: usize| distance(corners[corner % 4], source.nearest(corners[corner % 4]));
+        let start = (0..4).min_by(|&a, &b| (off(a) + off(a + 3)).total_cmp(&(off(b) + off(b + 3))));
+        corners.rotate_left(start.unwrap_or(0));
+        return corners;
+    }
     let mut points: Vec<Point> =
         numbers.chunks_exact(2).map(|pair| (pair[0] as f32 * SCALE, pair[1] as f32 * SCALE)).collect();
     let [first, .., last] = points[..] else {

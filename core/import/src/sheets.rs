@@ -14,7 +14,6 @@ pub const SYMBOLS: &str = "mdOwnedViews";
 /// A diagram in a larger entry of an archive is passed over.
 pub const MAX_SHEET_BYTES: u64 = 16 << 20;
 
-const KEPT: [&str; 5] = ["State", "PseudoState", "Region", "Transition", "TransitionToSelf"];
 const LABELS: [&str; 2] = ["TextBox", "TextBoxWithIcon"];
 
 #[derive(Default)]
@@ -30,7 +29,6 @@ struct Saved {
 /// An open symbol.
 #[derive(Default)]
 struct Open {
-    is_kept: bool,
     is_label: bool,
     saved: Saved,
 }
@@ -74,11 +72,7 @@ fn symbols(diagram: &str) -> Option<Vec<Saved>> {
             Event::Start(_) if open.len() == MAX_NESTING => return None,
             Event::Start(tag) if name(&tag) == "mdElement" => {
                 let class = attribute(&tag, "elementClass").unwrap_or_default();
-                open.push(Open {
-                    is_kept: KEPT.contains(&&*class),
-                    is_label: LABELS.contains(&&*class),
-                    ..Open::default()
-                });
+                open.push(Open { is_label: LABELS.contains(&&*class), ..Open::default() });
             }
             Event::Start(tag) | Event::Empty(tag) if name(&tag) == "elementID" => {
                 let address =
@@ -89,12 +83,12 @@ fn symbols(diagram: &str) -> Option<Vec<Saved>> {
                 open.last_mut()?.saved.geometry = numbers(&text.xml10_content()).unwrap_or_default()
             }
             Event::End(tag) if tag.name().into_inner() == "mdElement" => {
-                let Open { is_kept, is_label, saved } = open.pop()?;
+                let Open { is_label, saved } = open.pop()?;
                 match open.last_mut() {
                     Some(owner) if is_label => {
                         owner.saved.label = owner.saved.label.or((*saved.geometry).try_into().ok())
                     }
-                    _ if is_kept && saved.geometry.len() >= 4 => found.push(saved),
+                    _ if !saved.id.is_empty() && saved.geometry.len() >= 4 => found.push(saved),
                     _ => {}
                 }
             }

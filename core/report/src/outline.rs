@@ -248,7 +248,7 @@ pub type Sheet = BTreeMap<String, Symbol>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Symbol {
-    /// A shape's left, top, width and height; or a path's x and y in turn, in either direction.
+    /// A shape's or a loop's left, top, width and height; or a path's x and y in turn, in either direction.
     pub geometry: Vec<i32>,
     /// The left, top, width and height of a path's label.
     pub label: Option<[i32; 4]>,

@@ -1,6 +1,7 @@
 //! The command, run as its users run it.
 
 mod corpus;
+mod documents;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

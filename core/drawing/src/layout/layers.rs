@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use dagre::graph::{Graph, GraphOptions};
+use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
 
 use super::END_GAP;
@@ -21,7 +22,7 @@ pub struct Node {
     pub size: Size,
     /// Room kept free on its right.
     pub beside: Size,
-    /// Paths meet it at the middle of its top and bottom.
+    /// A circle or a diamond, which paths meet lower down the further they are from its middle.
     pub is_round: bool,
 }
 
@@ -73,11 +74,12 @@ impl Layers {
                 let (node, _) =
                     if is_upper { spans[span].upper } else { spans[span].lower }.expect("it meets a node");
                 let (top, bottom) = bands[&ranked.nodes[node].1];
+                let sunk = if nodes[node].is_round { 0.8 * (x - places[node].centre().0).abs() } else { 0.0 };
                 match is_upper {
-                    true => {
-                        drop(paths[span].0.splice(0..0, [(x, places[node].bottom()), (x, bottom + STUB)]))
-                    }
-                    false => paths[span].0.extend([(x, top - STUB), (x, places[node].y)]),
+                    true => drop(
+                        paths[span].0.splice(0..0, [(x, places[node].bottom() - sunk), (x, bottom + STUB)]),
+                    ),
+                    false => paths[span].0.extend([(x, top - STUB), (x, places[node].y + sunk)]),
                 }
             }
         }
@@ -126,7 +128,7 @@ fn bands(nodes: &[Node], spans: &[Span], ranked: &Ranked) -> BTreeMap<Layer, (f3
             .spans
             .iter()
             .filter_map(|(points, _)| Some((x_in(points, layer)? - x_in(points, before?)?).abs()));
-        let top = bottom + LAYER_GAP + (sideways.fold(0.0, f32::max) / 10.0).min(50.0).round();
+        let top = bottom + LAYER_GAP + (sideways.fold(0.0, f32::max) / 10.0).min(180.0).round();
         (bottom, before) = (top + height, Some(layer));
         (layer, (top, bottom))
     };
@@ -150,7 +152,6 @@ fn meetings(
         };
         match own {
             Some((node, Some(x))) => met.push((position, places[node].x + x)),
-            Some((node, None)) if nodes[node].is_round => met.push((position, places[node].centre().0)),
             Some((node, None)) => {
                 let (far, x) = other.unwrap_or((node, None));
                 let far = x.map_or(places[far].centre().0, |x| places[far].x + x);
@@ -159,8 +160,19 @@ fn meetings(
             None => {}
         }
     }
-    for (place, mut wishes) in places.iter().zip(free) {
+    for ((node, place), mut wishes) in nodes.iter().zip(places).zip(free) {
         wishes.sort_by(|a, b| a.1.total_cmp(&b.1));
+        if node.is_round {
+            let (gaps, middle) = (wishes.len().saturating_sub(1) as f32, place.centre().0);
+            let gap = (0.9 * place.width / gaps).min(END_GAP);
+            met.extend(
+                wishes
+                    .iter()
+                    .zip(0..)
+                    .map(|(wish, taken)| (wish.0, middle + (taken as f32 - gaps / 2.0) * gap)),
+            );
+            continue;
+        }
         let mut least = place.x + END_GAP;
         for (taken, &(span, wish)) in wishes.iter().enumerate() {
             let x = wish.min(place.right() - (wishes.len() - taken) as f32 * END_GAP).max(least);
@@ -218,9 +230,22 @@ fn rank(nodes: &[Node], spans: &[Span]) -> Result<Ranked, String> {
         }
         graph.set_edge(upper, lower, Some(EdgeLabel { weight: 0, ..EdgeLabel::default() }), None);
     }
-    for (position, span) in spans.iter().enumerate() {
+    // Spans between the same two nodes keep the order in which they are given, so they are given in that of their fixed ends.
+    let across = |end: Option<(usize, Option<f32>)>| {
+        end.and_then(|(node, x)| Some(x? / nodes[node].size.0 - 0.5)).unwrap_or(0.0)
+    };
+    let mut ordered: Vec<(usize, &Span)> = spans.iter().enumerate().collect();
+    ordered.sort_by(|(_, a), (_, b)| {
+        (across(a.upper) + across(a.lower)).total_cmp(&(across(b.upper) + across(b.lower)))
+    });
+    for (position, span) in ordered {
         let ((upper, lower), (width, height)) = (ends(position), span.label.unwrap_or_default());
-        let label = EdgeLabel { width: width.into(), height: height.into(), ..EdgeLabel::default() };
+        let label = EdgeLabel {
+            width: width.into(),
+            height: height.into(),
+            labelpos: LabelPos::Center,
+            ..EdgeLabel::default()
+        };
         graph.set_edge(upper, lower, Some(label), Some(&position.to_string()));
     }
     let options = LayoutOptions { nodesep: 28.0, edgesep: 14.0, ranksep: 40.0, ..LayoutOptions::default() };

@@ -4,6 +4,7 @@ mod gamma;
 mod memory;
 mod mms;
 mod sequence;
+mod sheets;
 mod sysml2;
 mod uml;
 

@@ -72,17 +72,39 @@ fn project(blocks: usize) -> String {
     xmi(&text, "")
 }
 
+/// The same, with a diagram of each machine that has nothing in it but positions.
+fn drawn_project(blocks: usize) -> String {
+    let mut diagrams = String::from("<xmi:Extension>");
+    for block in 0..blocks {
+        diagrams += "<mdOwnedViews>";
+        for (index, (class, what)) in
+            (0..10).flat_map(|index| [("State", "state"), ("Transition", "trans")].map(|kind| (index, kind)))
+        {
+            diagrams += &crate::sheets::symbol(
+                class,
+                &format!("_19_0_2_bec02f9_15675{block:08}_{what}_{index:05}"),
+                "10, 20, 90, 40",
+                "",
+            );
+        }
+        diagrams += "</mdOwnedViews>";
+    }
+    project(blocks).replace("</xmi:XMI>", &format!("{diagrams}</xmi:Extension></xmi:XMI>"))
+}
+
 #[test]
 fn a_project_opens_within_four_times_its_size() {
     let documents = [project(1500)];
     let json =
         serde_json::json!({"elements": mms::elements(&documents, mms::Tags::TaggedValues)}).to_string();
-    for (format, text) in [("XMI", &documents[0]), ("JSON", &json)] {
+    let drawn = drawn_project(1500);
+    for (format, text) in [("XMI", &documents[0]), ("XMI with diagrams", &drawn), ("JSON", &json)] {
         HELD.set((0, 0));
         let model = import(vec![file(format, text.as_str())]).unwrap();
         let ratio = HELD.get().1 as f64 / text.len() as f64;
         eprintln!("{format}: {} MB, peak {ratio:.2} times that", text.len() >> 20);
         assert_eq!(model.transitions.len(), 15_000);
+        assert_eq!(model.sheets.iter().flatten().count(), if *text == drawn { 30_000 } else { 0 });
         assert!(ratio <= 4.0, "{format} took {ratio:.2} times its size");
     }
 }

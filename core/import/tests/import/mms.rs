@@ -279,7 +279,9 @@ pub fn elements(documents: &[String], tags: Tags) -> Vec<Value> {
 pub fn assert_same_as_json(documents: &[String], from_xmi: &Model, what: &str) {
     // Only XMI names the project and the element that a missing reference means.
     let lines = |model: &Model| {
-        let text = format!("{model:#?}");
+        // Nor does JSON hold diagrams.
+        let sheets = format!("sheets: {:#?}", model.sheets).replace('\n', "\n    ");
+        let text = format!("{model:#?}").replace(&sheets, "sheets: []");
         text.lines().filter(|line| !line.contains("was not opened")).map(str::to_owned).collect::<Vec<_>>()
     };
     let expected = lines(from_xmi);
