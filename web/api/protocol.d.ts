@@ -23,6 +23,7 @@ export interface Request {
 export interface Overview {
   systems: string[];
   obviousSystem: string | null;
+  architectures?: string[];
 }
 
 export interface Progress {
@@ -51,7 +52,34 @@ export interface Finding {
   accepted?: string;
 }
 
+export type Phase = "step" | "initialisation";
+
+export interface Loop {
+  system: string;
+  phase: Phase;
+  definite: boolean;
+  ports: string[];
+  cycle: string[];
+  definitePorts: string[];
+  undeclared: string[];
+  cycles: string[][];
+  cycleCount: number;
+  allCounted: boolean;
+  delays: [source: string, target: string][];
+  element: string;
+}
+
+export interface Architecture {
+  name: string;
+  components: number;
+  ports: number;
+  connections: number;
+  orders: { phase: Phase; ports: string[] }[];
+}
+
 export interface Report {
+  loops: Loop[];
+  architectures?: Architecture[];
   system?: string;
   environment?: { description: string; inputs: string[]; decisions: string[] };
   diagnostics: (Finding & { rule: string; elementId: string; fix: string })[];

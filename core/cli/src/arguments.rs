@@ -80,7 +80,7 @@ pub enum Command {
     Export {
         #[command(flatten)]
         model: Model,
-        /// promela or uppaal
+        /// promela or uppaal; for an architecture graphml or cspm, with -initialisation for that phase
         #[arg(long, value_name = "FORMAT")]
         to: ExportFormat,
         /// A property to export with the model. May be repeated

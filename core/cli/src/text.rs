@@ -1,5 +1,7 @@
 //! Reports and traces as text for a terminal.
 
+mod architecture;
+
 use statewalk_report::synopsis::{Item, Synopsis};
 use statewalk_report::wording::{counted, diagnostic_counts, duration, lifeline, printable};
 use statewalk_report::{CheckResult, Diagnostic, Finding, Report, Severity, Trace, TraceEvent, Verdict};
@@ -25,6 +27,7 @@ pub fn report(report: &Report) -> String {
         });
     }
     report.diagnostics.iter().for_each(|diagnostic| out.diagnostic(diagnostic));
+    out.architectures(report);
     report.results.iter().for_each(|result| out.result(result));
     out.gap();
     out.line(&summary(report));
@@ -39,10 +42,14 @@ pub fn simulation(trace: &Trace) -> String {
 }
 
 fn cut(items: &[String]) -> Vec<String> {
-    if items.len() <= MOST_LISTED + 1 {
+    cut_at(MOST_LISTED, items)
+}
+
+fn cut_at(most: usize, items: &[String]) -> Vec<String> {
+    if items.len() <= most + 1 {
         return items.to_vec();
     }
-    [&items[..MOST_LISTED], &[format!("and {} more", items.len() - MOST_LISTED)]].concat()
+    [&items[..most], &[format!("and {} more", items.len() - most)]].concat()
 }
 
 fn summary(report: &Report) -> String {

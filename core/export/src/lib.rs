@@ -1,9 +1,11 @@
 //! A transition system in the languages of other tools.
 
 mod names;
+mod ports;
 mod promela;
 mod uppaal;
 
+pub use ports::{cspm, graphml};
 pub use promela::promela;
 pub use uppaal::uppaal;
 

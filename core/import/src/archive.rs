@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
+use crate::cosim::DESCRIPTION;
 use crate::format::{self, Format, HEAD_BYTES};
 use crate::sheets::MAX_SHEET_BYTES;
 use crate::{Cause, MAX_BYTES};
@@ -12,10 +13,13 @@ const CAMEO_ENTRIES: [&str; 2] =
     ["com.nomagic.magicdraw.uml_model.model", "com.nomagic.magicdraw.uml_model.shared_model"];
 const MODEL_EXTENSIONS: [&str; 10] =
     ["sysml", "mdxml", "xml", "xmi", "uml", "mdkmodel", "json", "ndjson", "gsm", "gpm"];
+/// Archives that count inside another, and the co-simulation files beside them.
+const NESTED_EXTENSIONS: [&str; 4] = ["fmu", "ssp", "ssd", "graphml"];
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-/// Hands over one model at a time, none of them an archive. Cameo's entries take the archive's name.
+/// Hands over one model at a time. Cameo's entries take the archive's name, and those of an FMU or an
+/// SSP package go under it as under a folder.
 pub fn unpack(
     name: &str,
     bytes: &[u8],
@@ -33,6 +37,9 @@ pub fn unpack(
         if unpacked.len() as u64 != size {
             return Err(damaged(format!("{entry_name} does not have its stated size")));
         }
+        let is_package = |each: &str| NESTED_EXTENSIONS.contains(&format::extension(each).as_str());
+        let is_inner = entry_name == DESCRIPTION || is_package(name) || is_package(&entry_name);
+        let entry_name = if is_inner { format!("{name}/{entry_name}") } else { entry_name };
         each(if CAMEO_ENTRIES.contains(&entry_name.as_str()) { name } else { &entry_name }, unpacked)?;
     }
     Ok(())
@@ -58,25 +65,34 @@ pub fn diagrams(bytes: &[u8], mut each: impl FnMut(&str)) {
 }
 
 pub fn holds_model(name: &str, bytes: &[u8]) -> bool {
-    open(bytes).is_ok() || matches!(format::extension(name).as_str(), "mdzip" | "mdkzip")
+    open(bytes).is_ok() || matches!(format::extension(name).as_str(), "mdzip" | "mdkzip" | "fmu" | "ssp")
 }
 
 /// The archive, with the index and name of each model in it.
 fn open(bytes: &[u8]) -> Result<(Archive<'_>, Vec<(usize, String)>), Cause> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    // Nothing else of an FMU is unpacked.
+    if let Some(index) = archive.index_for_name(DESCRIPTION) {
+        let is_packed_with_system =
+            |entry: &str| matches!(format::extension(entry).as_str(), "ssd" | "json") && !entry.contains('/');
+        if !archive.file_names().flatten().any(|entry| is_packed_with_system(&entry)) {
+            return Ok((archive, vec![(index, DESCRIPTION.to_owned())]));
+        }
+    }
     let mut models = Vec::new();
     let mut refusal = Cause::Foreign("a zip archive of other files".to_owned());
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.into_owned();
         let is_cameo = CAMEO_ENTRIES.contains(&format::base_name(&name));
-        if !is_cameo && !MODEL_EXTENSIONS.contains(&format::extension(&name).as_str()) {
+        let is_nested = NESTED_EXTENSIONS.contains(&format::extension(&name).as_str());
+        if !is_cameo && !is_nested && !MODEL_EXTENSIONS.contains(&format::extension(&name).as_str()) {
             continue;
         }
         let mut head = Vec::new();
         entry.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(damaged)?;
         match format::detect(&name, &head) {
-            Ok(Format::Zip) => {}
+            Ok(Format::Zip) if !is_nested => {}
             Ok(_) => models.push((index, name)),
             Err(cause) if is_cameo => return Err(cause),
             Err(Cause::Mtip) => refusal = Cause::Mtip,

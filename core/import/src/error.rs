@@ -10,6 +10,12 @@ pub const MAX_NESTING: usize = 256;
 pub const MAX_STATE_NESTING: usize = 64;
 /// Bytes of text in one import, after unpacking.
 pub const MAX_BYTES: usize = 1 << 30;
+/// Levels of archives within archives, as an FMU is within an SSP package.
+pub const MAX_ARCHIVE_NESTING: usize = 4;
+/// Components, ports and connections of the architectures in one import.
+pub const MAX_WIRED_ELEMENTS: usize = 4_000_000;
+/// Pairs of an output and an input that it depends on, over both phases.
+pub const MAX_DEPENDENCIES: usize = 10_000_000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{file}: {cause}")]
@@ -33,7 +39,7 @@ pub enum Cause {
     #[error("the archive is truncated or damaged: {0}")]
     Archive(String),
     #[error(
-        "this is {0}, not a model that Statewalk reads (SysML v2 text, MMS JSON, Cameo .mdzip or XMI, Papyrus .uml, Gamma .gsm)"
+        "this is {0}, not a model that Statewalk reads (SysML v2 text, MMS JSON, Cameo .mdzip or XMI, Papyrus .uml, Gamma .gsm, SSP, FMU, INTO-CPS multi-model, GraphML)"
     )]
     Foreign(String),
     #[error("this is MTIP exchange XML, which leaves out scripts and times; open the .mdzip project instead")]
@@ -53,6 +59,10 @@ pub enum Cause {
     TooDeep { what: &'static str, limit: usize },
     #[error("the files hold more than {} MB once unpacked, which is the limit", MAX_BYTES >> 20)]
     TooLarge,
+    #[error("there are more than {limit} {what}, which is the limit")]
+    TooMany { what: &'static str, limit: usize },
+    #[error("the file cannot be checked: {0}")]
+    Unreadable(String),
 }
 
 /// A line each. The first one's file is named by the [`ImportError`].

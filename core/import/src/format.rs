@@ -6,6 +6,7 @@ use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
+use crate::cosim::Kind;
 use crate::{Cause, Position, sysml2};
 
 /// How much of a file decides its format.
@@ -14,6 +15,7 @@ pub const HEAD_BYTES: usize = 64 << 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Zip,
+    Cosim(Kind),
     Gamma,
     UmlXmi,
     MmsJson,
@@ -33,6 +35,11 @@ pub fn detect(name: &str, bytes: &[u8]) -> Result<Format, Cause> {
         Some('<') => detect_xml(&whole_head),
         Some('{' | '[') if ["\"elements\"", "\"ownerId\""].iter().any(|key| head.contains(key)) => {
             Ok(Format::MmsJson)
+        }
+        Some('{')
+            if head.contains("\"fmus\"") || head.contains("\"connections\"") && head.contains("\"{") =>
+        {
+            Ok(Format::Cosim(Kind::MultiModel))
         }
         Some('{' | '[') if bytes.len() < HEAD_BYTES && !head.trim_end().ends_with(['}', ']']) => {
             Err(Cause::Truncated(Position::at(&whole_head, whole_head.len())))
@@ -65,6 +72,8 @@ fn detect_xml(head: &str) -> Result<Format, Cause> {
             Ok(Format::Gamma)
         }
         "XMI" | "Model" | "Package" | "Profile" if is_uml => Ok(Format::UmlXmi),
+        "fmiModelDescription" | "SystemStructureDescription" => Ok(Format::Cosim(Kind::Description)),
+        "graphml" => Ok(Format::Cosim(Kind::GraphMl)),
         "packet" => Err(Cause::Mtip),
         "html" => Err(Cause::Foreign("a web page".to_owned())),
         _ => Err(Cause::Foreign(format!("XML with the root element <{}>", root.name().into_inner()))),

@@ -4,6 +4,7 @@
 //! module for each language then reads once.
 
 mod archive;
+mod cosim;
 mod error;
 mod format;
 mod gamma;
@@ -41,6 +42,7 @@ pub fn import(files: Vec<File>) -> Result<Model, ImportError> {
     uml::read(&Store::new(inputs.uml.finish())?, &mut model)?;
     inputs.sheets.add_to(&mut model);
     sysml2::read(&inputs.texts, &mut model)?;
+    inputs.cosim.read(&mut model)?;
     Ok(model)
 }
 
@@ -58,21 +60,32 @@ struct Inputs {
     uml: Records,
     texts: Vec<sysml2::Text>,
     sheets: sheets::Sheets,
+    cosim: cosim::Inputs,
     bytes_read: usize,
+    open_archives: usize,
 }
 
 impl Inputs {
     fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Cause> {
         let format = format::detect(name, &bytes)?;
-        if format == Format::Zip {
-            archive::diagrams(&bytes, |diagram| self.sheets.read(diagram));
-            return archive::unpack(name, &bytes, |name, bytes| self.add(name, bytes));
-        }
         self.bytes_read += bytes.len();
         if self.bytes_read > MAX_BYTES {
             return Err(Cause::TooLarge);
         }
+        if format == Format::Zip {
+            if self.open_archives == MAX_ARCHIVE_NESTING {
+                return Err(Cause::TooDeep { what: "archives", limit: MAX_ARCHIVE_NESTING });
+            }
+            self.open_archives += 1;
+            archive::diagrams(&bytes, |diagram| self.sheets.read(diagram));
+            archive::unpack(name, &bytes, |name, bytes| self.add(name, bytes))?;
+            self.open_archives -= 1;
+            return Ok(());
+        }
         let text = format::decode(&bytes)?;
+        if let Format::Cosim(kind) = format {
+            return self.cosim.add(kind, name, &text);
+        }
         if format == Format::SysmlText {
             self.texts.push(sysml2::Text { name: name.to_owned(), text: text.into_owned() });
             return Ok(());

@@ -4,6 +4,7 @@
 //! of its own, so that validation can point at it and lowering can answer `unknown`.
 
 mod activity;
+pub mod architecture;
 mod behavior;
 mod element;
 mod inheritance;
@@ -63,6 +64,9 @@ pub struct Model {
     pub one_way: rustc_hash::FxHashSet<ConnectorId>,
     /// The blocks written in SysML v2, whose lockstep reading is Semantifyr's and not Gamma's.
     pub sysml2_blocks: rustc_hash::FxHashSet<BlockId>,
+    /// The systems that are put together for co-simulation.
+    pub architectures: Vec<architecture::Architecture>,
+    pub designs: Vec<architecture::Design>,
     /// What reading the files had to say.
     pub diagnostics: Vec<Diagnostic>,
     /// Made when first needed, which must be after the last element is added.

@@ -1,5 +1,6 @@
 //! The plain data that hosts exchange with the verifier, its wording, and its drawing as SVG.
 
+pub mod architecture;
 pub mod diagram;
 mod filter;
 mod highlights;

@@ -13,6 +13,10 @@ pub struct Report {
     pub environment: Option<Environment>,
     pub diagnostics: Vec<Diagnostic>,
     pub results: Vec<CheckResult>,
+    #[serde(default)]
+    pub loops: Vec<crate::architecture::Loop>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub architectures: Vec<crate::architecture::Architecture>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<crate::GeneratedTest>,
 }

@@ -85,4 +85,7 @@ pub struct Overview {
     /// The qualified names of all that can be checked, likeliest first.
     pub systems: Vec<String>,
     pub obvious_system: Option<String>,
+    /// Those of the systems that are put together for co-simulation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub architectures: Vec<String>,
 }

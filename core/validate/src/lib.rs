@@ -4,6 +4,7 @@
 mod activity;
 mod catalogue;
 mod check;
+mod cosim;
 mod graph;
 mod machine;
 mod scope;
@@ -12,6 +13,7 @@ mod structure;
 mod subset;
 
 pub use catalogue::{AREAS, Area, Rule, rule, rules};
+pub use cosim::{CheckedArchitecture, loop_element, validate_architecture};
 use statewalk_model::{BlockId, Diagnostic, Model};
 pub use statewalk_report::Severity;
 

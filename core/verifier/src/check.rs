@@ -41,7 +41,7 @@ struct Job {
 pub struct Check {
     subject: Subject,
     request: Request,
-    heading: Report,
+    pub(crate) heading: Report,
     started: Instant,
     jobs: VecDeque<Job>,
     /// By property.

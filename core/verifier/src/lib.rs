@@ -4,8 +4,10 @@
 
 mod builtin;
 mod check;
+mod cosim;
 mod diagnostics;
 mod export;
+mod handle;
 mod inquiry;
 mod outline;
 mod project;
@@ -17,8 +19,8 @@ mod verdict;
 use statewalk_import::{Cause, ImportError};
 use statewalk_report::Place;
 
-pub use check::Check;
 pub use export::ExportFormat;
+pub use handle::Check;
 pub use project::Project;
 pub use simulation::Simulator;
 pub use statewalk_import::{File, is_model};

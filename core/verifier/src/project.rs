@@ -5,12 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use statewalk_engine::Host;
 use statewalk_lower::{Options, Reading, lower};
+use statewalk_model::architecture::Architecture;
 use statewalk_model::{BlockId, Instances, Model, Systems};
 use statewalk_report::{Outline, Overview, Replay, Report, Request, Trace, Watched};
 
 use crate::simulation::{Simulator, Walk, follow, script};
 use crate::subject::Subject;
-use crate::{Check, ExportFormat, File, Refusal, diagnostics, export, trace};
+use crate::{Check, ExportFormat, File, Refusal, cosim, diagnostics, export, trace};
 
 const MOST_CANDIDATES_LISTED: usize = 40;
 
@@ -30,14 +31,61 @@ impl Project {
     }
 
     pub fn overview(&self) -> Overview {
+        let mut systems: Vec<String> =
+            self.systems.candidates.iter().map(|&block| self.name(block)).collect();
+        let architectures: Vec<String> =
+            self.model.architectures.iter().map(|each| cosim::name(&self.model, each)).collect();
+        let only = architectures.first().filter(|_| systems.is_empty() && architectures.len() == 1).cloned();
+        systems.extend(
+            architectures.iter().filter(|&name| !systems.contains(name)).cloned().collect::<Vec<_>>(),
+        );
         Overview {
-            systems: self.systems.candidates.iter().map(|&block| self.name(block)).collect(),
-            obvious_system: self.systems.obvious.map(|block| self.name(block)),
+            systems,
+            obvious_system: self.systems.obvious.map(|block| self.name(block)).or(only),
+            architectures,
         }
     }
 
     /// The rules alone: over the named system, or else over all that the files hold.
     pub fn validate(&self, request: &Request) -> Result<Report, Refusal> {
+        if request.system.is_some() && self.asks_for_architecture(request) {
+            return Ok(cosim::report(&self.model, self.choose_architecture(request)?, request));
+        }
+        let mut report = self.validate_behavior(request)?;
+        cosim::extend(
+            &mut report,
+            &self.model,
+            &cosim::named(&self.model, request.system.as_deref()),
+            request,
+        );
+        Ok(report)
+    }
+
+    /// Whether the request can only be about an architecture, in which nothing runs.
+    fn asks_for_architecture(&self, request: &Request) -> bool {
+        let wanted = request.system.as_deref();
+        let is_named =
+            || !cosim::named(&self.model, wanted).is_empty() && self.choose_system(wanted).is_err();
+        !self.model.architectures.is_empty()
+            && (self.systems.candidates.is_empty() || wanted.is_some() && is_named())
+    }
+
+    fn choose_architecture(&self, request: &Request) -> Result<&Architecture, Refusal> {
+        let wanted = request.system.as_deref();
+        let names = |all: &[&Architecture]| all.iter().map(|each| cosim::name(&self.model, each)).collect();
+        match (&cosim::named(&self.model, wanted)[..], &cosim::named(&self.model, None)[..]) {
+            (&[only], _) => Ok(only),
+            (_, []) => Err(Refusal::because(
+                "the files hold no architecture for co-simulation, so there is no port graph",
+            )),
+            ([], all) => {
+                Err(choose_among(&format!("no system is called {}", wanted.unwrap_or_default()), names(all)))
+            }
+            (several, _) => Err(choose_among("the files hold several systems", names(several))),
+        }
+    }
+
+    fn validate_behavior(&self, request: &Request) -> Result<Report, Refusal> {
         if request.system.is_some() {
             return Ok(self.subject(request, &[])?.report(request));
         }
@@ -64,11 +112,21 @@ impl Project {
     }
 
     pub fn check(&self, request: &Request, host: Rc<dyn Host>) -> Result<Check, Refusal> {
+        if request.properties.is_empty() && self.asks_for_architecture(request) {
+            return self.validate(request).map(Check::settled);
+        }
         let subject = match &request.from {
             Some(saved) => follow::resume(self.walk(request, Some(saved), Vec::new())?, saved)?,
             None => self.subject(request, &[])?,
         };
-        Ok(Check::new(subject, request, host))
+        let mut search = crate::check::Check::new(subject, request, host);
+        cosim::extend(
+            &mut search.heading,
+            &self.model,
+            &cosim::named(&self.model, request.system.as_deref()),
+            request,
+        );
+        Ok(Check::searching(search))
     }
 
     /// Follows one run. Each line of `inputs` is a signal, `wait 2 s`, or `guard = true`.
@@ -154,6 +212,9 @@ impl Project {
     }
 
     pub fn export(&self, request: &Request, format: ExportFormat) -> Result<String, Refusal> {
+        if let ExportFormat::Ports(format, phase) = format {
+            return cosim::export(&self.model, self.choose_architecture(request)?, format, phase);
+        }
         export::export(&self.subject(request, &[])?, request, format)
     }
 
@@ -232,11 +293,14 @@ impl Project {
     }
 
     fn ask(&self, problem: &str, candidates: &[BlockId]) -> Refusal {
-        let mut lines: Vec<String> =
-            candidates.iter().take(MOST_CANDIDATES_LISTED).map(|&block| self.name(block)).collect();
-        if candidates.len() > lines.len() {
-            lines.push(format!("and {} more", candidates.len() - lines.len()));
-        }
-        Refusal::because(format!("{problem}; choose one of these:\n  {}", lines.join("\n  ")))
+        choose_among(problem, candidates.iter().map(|&block| self.name(block)).collect())
     }
+}
+
+fn choose_among(problem: &str, mut names: Vec<String>) -> Refusal {
+    if names.len() > MOST_CANDIDATES_LISTED {
+        let more = names.split_off(MOST_CANDIDATES_LISTED).len();
+        names.push(format!("and {more} more"));
+    }
+    Refusal::because(format!("{problem}; choose one of these:\n  {}", names.join("\n  ")))
 }

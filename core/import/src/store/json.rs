@@ -21,7 +21,7 @@ pub fn read(text: &str, records: &mut Records) -> Result<(), Cause> {
     if has_elements { Ok(()) } else { Err(Cause::NoElements) }
 }
 
-fn refusal(text: &str, error: &serde_json::Error) -> Cause {
+pub fn refusal(text: &str, error: &serde_json::Error) -> Cause {
     let message = error.to_string();
     let detail = message.split(" at line ").next().unwrap_or_default().to_owned();
     if error.is_eof() {

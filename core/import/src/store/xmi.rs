@@ -2,7 +2,7 @@
 
 use quick_xml::errors::{Error, IllFormedError, SyntaxError};
 use quick_xml::escape::resolve_xml_entity;
-use quick_xml::events::{BytesRef, BytesStart, Event};
+use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{Records, is_ignored};
@@ -10,16 +10,26 @@ use crate::sheets::{SYMBOLS, Sheets};
 use crate::{Cause, MAX_NESTING, Position};
 
 pub fn read(text: &str, records: &mut Records, sheets: &mut Sheets) -> Result<(), Cause> {
+    let mut stream = Stream { records, open: Vec::new(), content: String::new() };
+    events(text, sheets, &mut |event| stream.take(event))
+}
+
+/// Hands over the events of any XML text, but for diagrams. An empty element has a start and an end.
+pub fn events(
+    text: &str,
+    sheets: &mut Sheets,
+    take: &mut dyn FnMut(Event) -> Result<(), Error>,
+) -> Result<(), Cause> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut stream = Stream { records, open: Vec::new(), content: String::new() };
+    let mut depth = 0;
     let truncated = || Cause::Truncated(Position::at(text, text.len()));
     loop {
         let start = reader.buffer_position() as usize;
         let step = match reader.read_event() {
-            Ok(Event::Eof) if stream.open.is_empty() => return Ok(()),
+            Ok(Event::Eof) if depth == 0 => return Ok(()),
             Ok(Event::Eof) => return Err(truncated()),
-            Ok(Event::Start(_)) if stream.open.len() == MAX_NESTING => {
+            Ok(Event::Start(_)) if depth == MAX_NESTING => {
                 return Err(Cause::TooDeep { what: "XML elements", limit: MAX_NESTING });
             }
             Ok(Event::Start(tag)) if tag.name().into_inner() == SYMBOLS => {
@@ -28,7 +38,11 @@ pub fn read(text: &str, records: &mut Records, sheets: &mut Sheets) -> Result<()
                     read => read.map(|inside| sheets.read(&text[inside.start as usize..inside.end as usize])),
                 }
             }
-            Ok(event) => stream.take(event),
+            Ok(event) => {
+                depth = depth + usize::from(matches!(event, Event::Start(_)))
+                    - usize::from(matches!(event, Event::End(_)));
+                take(event)
+            }
             Err(error) => Err(error),
         };
         match step {
@@ -47,6 +61,21 @@ pub fn read(text: &str, records: &mut Records, sheets: &mut Sheets) -> Result<()
             }
         }
     }
+}
+
+/// Adds what the event says, if it is character data.
+pub fn push_text(content: &mut String, event: &Event) -> Result<(), Error> {
+    match event {
+        Event::Text(text) => content.push_str(&text.xml10_content()),
+        Event::CData(text) => content.push_str(&text.xml10_content()),
+        Event::GeneralRef(entity) => match (entity.resolve_char_ref()?, resolve_xml_entity(entity)) {
+            (Some(character), _) => content.push(character),
+            (None, Some(text)) => content.push_str(text),
+            (None, None) => content.extend(["&", entity, ";"]),
+        },
+        _ => {}
+    }
+    Ok(())
 }
 
 /// What an open XML element is.
@@ -88,19 +117,8 @@ impl Stream<'_> {
                 }
                 self.content.clear();
             }
-            Event::Text(text) if is_value => self.content.push_str(&text.xml10_content()),
-            Event::CData(text) if is_value => self.content.push_str(&text.xml10_content()),
-            Event::GeneralRef(entity) if is_value => self.push_entity(&entity)?,
+            text if is_value => push_text(&mut self.content, &text)?,
             _ => {}
-        }
-        Ok(())
-    }
-
-    fn push_entity(&mut self, entity: &BytesRef) -> Result<(), Error> {
-        match (entity.resolve_char_ref()?, resolve_xml_entity(entity)) {
-            (Some(character), _) => self.content.push(character),
-            (None, Some(text)) => self.content.push_str(text),
-            (None, None) => self.content.extend(["&", entity, ";"]),
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ mod block;
 mod feature;
 mod instance;
 mod interaction;
+mod into;
 mod lifeline;
 mod loose;
 mod machine;
@@ -65,6 +66,7 @@ pub fn read<'a>(store: &'a Store<'a>, model: &mut Model) -> Result<(), ImportErr
     reader.read_constraints(&constraints);
     reader.read_interactions(&all(|kind| kind == "Interaction"));
     reader.report_repeated_ids();
+    reader.read_designs(&blocks)?;
 
     // No block runs the rest. Many only generate documents, so their gaps are not worth a message.
     reader.quiet = true;

@@ -116,7 +116,7 @@ pub fn duration(value: Link) -> Option<Source<Duration>> {
 }
 
 /// The primitive that a type's name means, in UML, SysML, Java or C.
-fn primitive(name: &str) -> Option<Type> {
+pub fn primitive(name: &str) -> Option<Type> {
     // The standard libraries' ids end in the name: `SysML_dataType.Real`, `…-Real_PackageableElement`.
     let name = name.trim_end_matches("_PackageableElement");
     let name = if name.contains(['.', '-']) { name.rsplit(['.', '-', '_']).next()? } else { name };

@@ -1,6 +1,7 @@
 //! Every rule's name, severity, summary and fix. `docs/rules.md` is written from these tables.
 
 mod activities;
+mod cosim;
 mod files;
 mod machines;
 mod scripts;
@@ -39,6 +40,8 @@ pub const AREAS: &[Area] = &[
     Area { title: "Actions and their data", rules: activities::ACTIONS },
     Area { title: "Scripts", rules: scripts::SCRIPTS },
     Area { title: "Properties", rules: scripts::PROPERTIES },
+    Area { title: "Architectures for co-simulation", rules: cosim::DESIGNS },
+    Area { title: "Connections and algebraic loops", rules: cosim::CONNECTIONS },
     Area { title: "The subset of Horváth et al.", rules: files::SUBSET },
 ];
 

@@ -54,7 +54,7 @@ fn place(setting: &str, text: &str) -> String {
     }
 }
 
-fn variant(text: &str, side: usize) -> String {
+pub fn variant(text: &str, side: usize) -> String {
     let pieces = text.split(['«', '»']).enumerate();
     pieces
         .map(|(index, piece)| if index % 2 == 0 { piece } else { piece.split('¦').nth(side).unwrap() })
@@ -96,7 +96,10 @@ fn outcomes() -> Vec<(String, [BTreeSet<&'static str>; 2])> {
         (name.to_owned(), [0, 1].map(|side| tripped(&sketch(&place(setting, &variant(body, side))))))
     });
     let mismatch = ["Other.gsm", "S.gsm"].map(|file| tripped(&gamma(file)));
-    sketched.chain([("property-file-mismatch".to_owned(), mismatch)]).collect()
+    sketched
+        .chain([("property-file-mismatch".to_owned(), mismatch)])
+        .chain(crate::cosim::outcomes())
+        .collect()
 }
 
 #[test]

@@ -1,5 +1,6 @@
 mod cases;
 mod corpus;
+mod cosim;
 mod page;
 mod reports;
 

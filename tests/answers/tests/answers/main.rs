@@ -1,6 +1,7 @@
 //! Models and their answers, through the public API.
 
 mod cases;
+mod cosim;
 mod gamma;
 mod projects;
 mod random;
