@@ -97,6 +97,10 @@ impl Planner {
                     let capacity = layout.slots[var].capacity;
                     *length = (capacity + 1).max(capacity / 2 * 3).min(*limit);
                 }
+                // Where one queue comes to hold two items, the others mostly follow.
+                for (length, limit) in self.needs.values_mut().filter_map(|need| need.queue.as_mut()) {
+                    *length = (*length).max(2).min(*limit);
+                }
             }
             Outgrowth::Value(var, value) => {
                 let need = &mut self.needs[var];

@@ -50,7 +50,7 @@ fn find_constants(system: &System) -> Constants {
     values.collect()
 }
 
-fn clear_uncalled_procedures(system: &mut System) {
+pub(super) fn clear_uncalled_procedures(system: &mut System) {
     fn mark(body: &Block, called: &mut [bool]) {
         walk_block(body, &mut |stmt| {
             if let Stmt::Call(procedure) = stmt {
@@ -138,7 +138,7 @@ fn decided(connective: Expr) -> Expr {
     }
 }
 
-fn computes(expr: &Expr) -> bool {
+pub(super) fn computes(expr: &Expr) -> bool {
     let mut found = false;
     expr.walk(&mut |inner| match inner {
         Expr::Binary(op, ..) => found |= !op.is_comparison(),

@@ -3,6 +3,7 @@
 mod cone;
 mod fold;
 mod magnitude;
+mod streamline;
 
 use rustc_hash::FxHashSet;
 
@@ -57,7 +58,7 @@ pub struct SliceKey {
 }
 
 /// Folds constants, and keeps only the cone of influence of what is observed and of whatever can
-/// block a step, stop time or raise an error. Without `slice`, the only change is that unknowns
+/// block a step, stop time or raise an error. Without `slice`, every state stays, and unknowns
 /// outside that cone are stepped over.
 pub fn reduce(original: &System, keep: &Observed, slice: bool) -> Reduced {
     let mut system = original.clone();
@@ -78,6 +79,7 @@ pub fn reduce(original: &System, keep: &Observed, slice: bool) -> Reduced {
             other => block.push(other),
         });
     }
+    streamline::streamline(&mut system, &keep.notes);
     let in_state = system.vars.iter().filter(|(_, var)| var.storage != Storage::Temporary);
     let vars = in_state.map(|(id, _)| id).filter(|id| !constants.contains_idx(*id)).collect();
     let mut unknowns: Vec<NoteId> = stepped_over.unknowns.iter().copied().collect();

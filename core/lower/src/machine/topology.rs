@@ -47,6 +47,14 @@ impl<'m> Chart<'m> {
         owner.map_or(&self.top, |state| &self.vertices[state].regions)
     }
 
+    /// The most states with no active substate that can be active at once in a state, or in the machine.
+    pub fn most_active_leaves(&self, owner: Option<VertexIx>) -> usize {
+        let in_region = |&region: &RegionIx| {
+            self.states_in(region).map(|state| self.most_active_leaves(Some(state))).max().unwrap_or(0)
+        };
+        self.regions_of(owner).iter().map(in_region).sum::<usize>().max(1)
+    }
+
     pub fn parent(&self, vertex: VertexIx) -> Option<VertexIx> {
         self.regions[self.vertices[vertex].region].owner
     }

@@ -47,13 +47,13 @@ impl Lowering<'_> {
     pub(super) fn declare_pool(&mut self, part: InstanceId) {
         let name = self.part_name(part);
         let limit = crate::POOL_LIMIT;
-        let regions = self.actors[part].chart.as_ref().map_or(1, |chart| chart.regions.len().max(1));
+        let regions = self.actors[part].chart.as_ref().map_or(1, |chart| chart.most_active_leaves(None));
         let pool = Pool {
             queue: self.out.var(format!("{name} pool"), Domain::Integer, Storage::Queue { limit }),
             completions: self.out.var(
                 format!("{name} completions"),
                 Domain::Integer,
-                Storage::Queue { limit: regions as u32 + 1 },
+                Storage::Queue { limit: regions as u32 },
             ),
             held: self.out.var(format!("{name} deferred"), Domain::Integer, Storage::State),
             current: self.out.var(format!("{name} event"), Domain::Integer, Storage::Temporary),
