@@ -43,11 +43,13 @@ pub struct Layers {
 
 /// A layer is known by the y that `dagre` gave its middle.
 type Layer = i64;
+/// An x in a layer.
+type Spot = (f32, Layer);
 
 /// `dagre`'s answer: the x and layer of each node, of each span's points, and of its label.
 struct Ranked {
-    nodes: Vec<(f32, Layer)>,
-    spans: Vec<(Vec<(f32, Layer)>, (f32, Layer))>,
+    nodes: Vec<Spot>,
+    spans: Vec<(Vec<Spot>, Spot)>,
 }
 
 impl Layers {
@@ -121,9 +123,7 @@ fn bands(nodes: &[Node], spans: &[Span], ranked: &Ranked) -> BTreeMap<Layer, (f3
     let mut before: Option<Layer> = None;
     let band = |(layer, height): (Layer, f32)| {
         // Paths that move far sideways get more room, so that they can be told apart.
-        let x_in = |points: &[(f32, Layer)], layer| {
-            points.iter().find(|point| point.1 == layer).map(|point| point.0)
-        };
+        let x_in = |points: &[Spot], layer| points.iter().find(|point| point.1 == layer).map(|point| point.0);
         let sideways = ranked
             .spans
             .iter()
@@ -144,6 +144,7 @@ fn meetings(
     is_upper: bool,
 ) -> Vec<(usize, f32)> {
     let (mut met, mut free) = (Vec::new(), vec![Vec::new(); nodes.len()]);
+    let mut fixed = vec![Vec::new(); nodes.len()];
     for (position, (span, (path, _))) in spans.iter().zip(paths).enumerate() {
         let (own, other, next) = if is_upper {
             (span.upper, span.lower, path.first())
@@ -151,7 +152,10 @@ fn meetings(
             (span.lower, span.upper, path.last())
         };
         match own {
-            Some((node, Some(x))) => met.push((position, places[node].x + x)),
+            Some((node, Some(x))) => {
+                met.push((position, places[node].x + x));
+                fixed[node].push(places[node].x + x);
+            }
             Some((node, None)) => {
                 let (far, x) = other.unwrap_or((node, None));
                 let far = x.map_or(places[far].centre().0, |x| places[far].x + x);
@@ -160,7 +164,7 @@ fn meetings(
             None => {}
         }
     }
-    for ((node, place), mut wishes) in nodes.iter().zip(places).zip(free) {
+    for (((node, place), mut wishes), fixed) in nodes.iter().zip(places).zip(free).zip(fixed) {
         wishes.sort_by(|a, b| a.1.total_cmp(&b.1));
         if node.is_round {
             let (gaps, middle) = (wishes.len().saturating_sub(1) as f32, place.centre().0);
@@ -176,8 +180,17 @@ fn meetings(
         let mut least = place.x + END_GAP;
         for (taken, &(span, wish)) in wishes.iter().enumerate() {
             let x = wish.min(place.right() - (wishes.len() - taken) as f32 * END_GAP).max(least);
+            let is_clear = |x: &f32| {
+                (least..place.right() - STUB).contains(x)
+                    && fixed.iter().all(|other| (other - x).abs() > STUB)
+            };
+            let x = [0.0, -1.0, 1.0, -2.0, 2.0]
+                .into_iter()
+                .map(|gaps| x + gaps * END_GAP)
+                .find(is_clear)
+                .unwrap_or(x);
             met.push((span, x));
-            least = x + END_GAP;
+            least = (x + END_GAP).min(place.right() - STUB);
         }
     }
     met
@@ -248,7 +261,13 @@ fn rank(nodes: &[Node], spans: &[Span]) -> Result<Ranked, String> {
         };
         graph.set_edge(upper, lower, Some(label), Some(&position.to_string()));
     }
-    let options = LayoutOptions { nodesep: 28.0, edgesep: 14.0, ranksep: 40.0, ..LayoutOptions::default() };
+    let options = LayoutOptions {
+        nodesep: 28.0,
+        edgesep: 14.0,
+        ranksep: 40.0,
+        tie_keep_first: true,
+        ..LayoutOptions::default()
+    };
     dagre::layout(&mut graph, Some(options));
 
     let spot =

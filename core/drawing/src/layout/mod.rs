@@ -1,6 +1,6 @@
 //! Automatic layout of nested graphs.
 //!
-//! The layered layout takes no edge that ends at a figure with others inside. So each region is laid out alone, from the
+//! The layered layout misplaces an edge that ends at a figure with others inside. So each region is laid out alone, from the
 //! inside out, and is then part of one box in the region around it. A link that crosses borders has a leg in each region
 //! that it passes. Legs run downwards, and meet at the top or bottom of a box; regions stand side by side, so each touches both.
 
