@@ -11,6 +11,7 @@ export interface Request {
   inputsPending?: number;
   inputs?: string[];
   outerFirst?: boolean;
+  ranges?: string[];
   broadcast?: boolean;
   cycle?: string;
   digitise?: boolean;
@@ -18,6 +19,8 @@ export interface Request {
   memoryLimitMegabytes?: number;
   subset?: boolean;
   accepted?: { rule: string; element: string; reason: string }[];
+  from?: Trace;
+  generateTests?: boolean;
 }
 
 export interface Overview {
@@ -81,8 +84,9 @@ export interface Report {
   loops: Loop[];
   architectures?: Architecture[];
   system?: string;
-  environment?: { description: string; inputs: string[]; decisions: string[] };
-  diagnostics: (Finding & { rule: string; elementId: string; fix: string })[];
+  environment?: { description: string; inputs: string[]; decisions: string[]; otherSignals: string[]; arguments: string[] };
+  diagnostics: (Finding & { rule: string; elementId: string; fix: string; place?: Place })[];
+  tests?: { covers: string[]; trace: Trace }[];
   results: {
     name: string;
     check?: string;
@@ -99,9 +103,53 @@ export interface Report {
   }[];
 }
 
+/** Counted from one, in UTF-16 units. */
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+  length: number;
+}
+
+/** Described in core/report/src/outline.rs. */
+export interface Outline {
+  parts: object[];
+  activities: object[];
+  sheets: object[];
+}
+
+export interface Replay {
+  trace: Trace;
+  departure: { step: number; reason: string } | null;
+}
+
+export interface Watched {
+  expression: string;
+  values: (Value | null)[];
+  error: string | null;
+}
+
+export type SimulatorCommand =
+  | { do: "take"; option: number }
+  | { do: "wait"; seconds: number }
+  | { do: "settle" | "undo" }
+  | { do: "rewind"; steps: number }
+  | { do: "random"; steps: number; seed: number };
+
+export interface SimulatorView extends Replay {
+  options: { label: string; part: number }[];
+  hasMoreOptions: boolean;
+  canWait: boolean;
+  nextEvent: number | null;
+  deadline: number | null;
+}
+
 export type Job =
   | { type: "overview" }
-  | { type: "validate" | "check"; request: Request }
+  | { type: "validate" | "check" | "outline" | "simulator"; request: Request }
+  | { type: "obey"; command: SimulatorCommand }
+  | { type: "replay"; request: Request; trace: Trace }
+  | { type: "watch"; request: Request; trace: Trace; expressions: string[] }
   | { type: "simulate"; request: Request; inputs: string }
   | { type: "export"; request: Request; format: string };
 
@@ -112,4 +160,5 @@ export type ToWorker = { type: "open"; module: WebAssembly.Module; files: File[]
 export type FromWorker =
   | { type: "progress" | "report"; json: string }
   | { type: "done"; json: string; memoryBytes: number }
-  | { type: "refused" | "crashed"; message: string };
+  | { type: "refused"; message: string; places: [Place, string][] }
+  | { type: "crashed"; message: string };

@@ -2,7 +2,8 @@
 
 import * as assets from "./assets.js";
 
-/** @import { FromWorker, Job, Overview, Progress, Report, Request, ToWorker, Trace } from "./protocol.js" */
+/** @import { FromWorker, Job, Outline, Overview, Place, Progress, Replay, Report, Request } from "./protocol.js" */
+/** @import { SimulatorCommand, SimulatorView, ToWorker, Trace, Watched } from "./protocol.js" */
 
 /**
  * @typedef {object} Watch
@@ -16,7 +17,9 @@ import * as assets from "./assets.js";
  * @typedef {{ module: WebAssembly.Module, spawn: () => Worker }} Runtime
  */
 
-const MOST_WORKERS = 3;
+const MOST_CHECKS = 3;
+/** One for the next check, and one for the questions beside it. */
+const MOST_IDLE = 2;
 /** A worker's memory never shrinks, so one that has grown this large is not kept. */
 const LARGEST_IDLE_BYTES = 512 * 2 ** 20;
 /** A worker that has not answered a `cancel` by then is in the middle of something long. */
@@ -25,6 +28,8 @@ const CANCEL_PATIENCE_MS = 2000;
 /** The files or the request were refused. The message names the cause. */
 export class Refusal extends Error {
   name = "Refusal";
+  /** @type {[Place, string][]} Each mistake in a text file or a property. */
+  places = [];
 }
 
 /** The worker died, or had to be ended. The next job gets a new one. */
@@ -56,8 +61,12 @@ async function fetchRuntime() {
 export class Verifier {
   #files;
   #runtime;
-  /** @type {Worker | undefined} */
-  #idle;
+  /** @type {Worker[]} */
+  #idle = [];
+  /** @type {Promise<unknown>} */
+  #lastQuestion = Promise.resolve();
+  /** @type {Verifier | undefined} Its one worker holds the simulator's run. */
+  #simulating;
   #running = 0;
   /** @type {Set<() => void>} */
   #waiting = new Set();
@@ -74,7 +83,7 @@ export class Verifier {
 
   /** @returns {Promise<Overview>} */
   overview() {
-    return this.#run({ type: "overview" });
+    return this.#ask({ type: "overview" });
   }
 
   /**
@@ -82,7 +91,7 @@ export class Verifier {
    * @returns {Promise<Report>}
    */
   validate(request = {}) {
-    return this.#run({ type: "validate", request });
+    return this.#ask({ type: "validate", request });
   }
 
   /**
@@ -90,56 +99,10 @@ export class Verifier {
    * @param {Watch} [watch]
    * @returns {Promise<Report>}
    */
-  check(request = {}, watch = {}) {
-    return this.#run({ type: "check", request }, watch);
-  }
-
-  /**
-   * @param {Request} request
-   * @param {string} inputs One on each line.
-   * @returns {Promise<Trace>}
-   */
-  simulate(request, inputs) {
-    return this.#run({ type: "simulate", request, inputs });
-  }
-
-  /**
-   * @param {Request} request
-   * @param {string} format
-   * @returns {Promise<string>}
-   */
-  export(request, format) {
-    return this.#run({ type: "export", request, format });
-  }
-
-  /** Ends every worker. Unfinished jobs are rejected. */
-  close() {
-    this.#closed.abort();
-    this.#idle?.terminate();
-    this.#idle = undefined;
-  }
-
-  /**
-   * @param {Job} job
-   * @param {Watch} [watch]
-   */
-  async #run(job, watch = {}) {
-    const { module, spawn } = await this.#runtime();
+  async check(request = {}, watch = {}) {
     await this.#turn(watch.signal);
     try {
-      if (this.#closed.signal.aborted) throw new Crash("The model was closed.");
-      let worker = this.#idle;
-      this.#idle = undefined;
-      if (!worker) {
-        worker = spawn();
-        post(worker, { type: "open", module, files: this.#files });
-      }
-      const ending = await converse(worker, job, watch, this.#closed.signal);
-      const reusable = ending.type === "refused" || (ending.type === "done" && ending.memoryBytes < LARGEST_IDLE_BYTES);
-      if (reusable && !this.#idle) this.#idle = worker;
-      else worker.terminate();
-      if (ending.type === "done") return JSON.parse(ending.json);
-      throw ending.type === "refused" ? new Refusal(ending.message) : new Crash(`The checker stopped: ${ending.message}`);
+      return await this.#run({ type: "check", request }, watch);
     } finally {
       const [next] = this.#waiting;
       if (next) next();
@@ -148,12 +111,117 @@ export class Verifier {
   }
 
   /**
-   * Waits for a place in the pool, which a job that ends hands to the next.
+   * @param {Request} [request]
+   * @returns {Promise<Outline>}
+   */
+  outline(request = {}) {
+    return this.#ask({ type: "outline", request });
+  }
+
+  /**
+   * @param {Request} request
+   * @param {Trace} trace
+   * @returns {Promise<Replay>}
+   */
+  replay(request, trace) {
+    return this.#ask({ type: "replay", request, trace });
+  }
+
+  /**
+   * @param {Request} request
+   * @param {Trace} trace
+   * @param {string[]} expressions
+   * @returns {Promise<Watched[]>}
+   */
+  watch(request, trace, expressions) {
+    return this.#ask({ type: "watch", request, trace, expressions });
+  }
+
+  /**
+   * Starts the simulator anew, at the beginning or where `request.from` ends.
+   * @param {Request} [request]
+   * @returns {Promise<SimulatorView>}
+   */
+  simulator(request = {}) {
+    return this.#simulator().#ask({ type: "simulator", request });
+  }
+
+  /**
+   * @param {SimulatorCommand} command
+   * @returns {Promise<SimulatorView>}
+   */
+  obey(command) {
+    return this.#simulator().#ask({ type: "obey", command });
+  }
+
+  #simulator() {
+    if (this.#closed.signal.aborted) return this;
+    return (this.#simulating ??= new Verifier(this.#files, this.#runtime));
+  }
+
+  /**
+   * @param {Request} request
+   * @param {string} inputs One on each line.
+   * @returns {Promise<Trace>}
+   */
+  simulate(request, inputs) {
+    return this.#ask({ type: "simulate", request, inputs });
+  }
+
+  /**
+   * @param {Request} request
+   * @param {string} format
+   * @returns {Promise<string>}
+   */
+  export(request, format) {
+    return this.#ask({ type: "export", request, format });
+  }
+
+  /** Ends every worker. Unfinished jobs are rejected. */
+  close() {
+    this.#closed.abort();
+    for (const worker of this.#idle.splice(0)) worker.terminate();
+    this.#simulating?.close();
+  }
+
+  /**
+   * Questions are answered in their order, and wait for no check.
+   * @param {Job} job
+   */
+  #ask(job) {
+    const answer = this.#lastQuestion.then(() => this.#run(job));
+    this.#lastQuestion = answer.catch(() => {});
+    return answer;
+  }
+
+  /**
+   * @param {Job} job
+   * @param {Watch} [watch]
+   */
+  async #run(job, watch = {}) {
+    const { module, spawn } = await this.#runtime();
+    if (this.#closed.signal.aborted) throw new Crash("The model was closed.");
+    let worker = this.#idle.pop();
+    if (!worker) {
+      worker = spawn();
+      post(worker, { type: "open", module, files: this.#files });
+    }
+    const ending = await converse(worker, job, watch, this.#closed.signal);
+    const reusable = ending.type === "refused" || (ending.type === "done" && ending.memoryBytes < LARGEST_IDLE_BYTES);
+    if (reusable && this.#idle.length < MOST_IDLE) this.#idle.push(worker);
+    else worker.terminate();
+    if (ending.type === "done") return JSON.parse(ending.json);
+    if (ending.type === "crashed") throw new Crash(`The checker stopped: ${ending.message}`);
+    throw Object.assign(new Refusal(ending.message), { places: ending.places });
+  }
+
+  /**
+   * Waits for a place in the pool, which a check that ends hands to the next.
    * @param {AbortSignal} [signal]
    * @returns {Promise<void>}
    */
   async #turn(signal) {
-    if (this.#running < MOST_WORKERS) {
+    if (this.#running < MOST_CHECKS) {
       this.#running += 1;
       return;
     }

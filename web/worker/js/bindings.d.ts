@@ -14,7 +14,16 @@ declare namespace wasm_bindgen {
     validate(request: string): string;
     simulate(request: string, inputs: string): string;
     export(request: string, format: string): string;
+    outline(request: string): string;
+    replay(request: string, trace: string): string;
+    watch(request: string, trace: string, expressions: string[]): string;
+    simulator(request: string): Simulation;
     check(request: string): Running;
+  }
+  class Simulation {
+    obey(command: string): void;
+    view(): string;
+    free(): void;
   }
   class Running {
     advance(): boolean;

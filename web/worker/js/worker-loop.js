@@ -10,6 +10,8 @@ const PROGRESS_MS = 100;
 
 /** @type {Promise<Opened>} */
 let opened;
+/** @type {wasm_bindgen.Simulation | undefined} */
+let simulation;
 let cancelled = false;
 let panic = "";
 
@@ -63,6 +65,11 @@ async function run(job) {
  */
 function answer(model, job) {
   if (job.type === "overview") return model.overview();
+  if (job.type === "obey") {
+    if (!simulation) throw new Error("The simulator is not running. Start it again.");
+    simulation.obey(JSON.stringify(job.command));
+    return simulation.view();
+  }
   const request = JSON.stringify(job.request);
   switch (job.type) {
     case "validate":
@@ -71,6 +78,18 @@ function answer(model, job) {
       return model.simulate(request, job.inputs);
     case "export":
       return model.export(request, job.format);
+    case "outline":
+      return model.outline(request);
+    case "replay":
+      return model.replay(request, JSON.stringify(job.trace));
+    case "watch":
+      return model.watch(request, JSON.stringify(job.trace), job.expressions);
+    case "simulator": {
+      const started = model.simulator(request);
+      simulation?.free();
+      simulation = started;
+      return started.view();
+    }
     case "check":
       return finish(model.check(request));
   }
@@ -111,7 +130,8 @@ function nextTurn() {
  * @param {Error} error
  */
 function fail(error) {
-  if (error.constructor === Error && !panic) tell({ type: "refused", message: error.message });
+  const places = typeof error.cause === "string" ? JSON.parse(error.cause) : [];
+  if (error.constructor === Error && !panic) tell({ type: "refused", message: error.message, places });
   else if (error.message === "unreachable" && !panic) tell({ type: "crashed", message: "it ran out of memory" });
   else tell({ type: "crashed", message: panic || error.message });
 }

@@ -4,8 +4,9 @@
 use std::rc::Rc;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use statewalk_report::Request;
-use statewalk_verifier::{Check, ExportFormat, File, Project};
+use statewalk_verifier::{Check, ExportFormat, File, Project, Refusal, Simulator};
 use statewalk_web_host::BrowserHost;
 use wasm_bindgen::prelude::*;
 
@@ -25,6 +26,25 @@ fn main() {
     std::panic::set_hook(Box::new(|panic| panicked(&panic.to_string())));
 }
 
+type Answer = Result<String, Refused>;
+
+pub struct Refused(Refusal);
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Refused {
+        Refused(refusal)
+    }
+}
+
+/// The error's `cause` is the JSON of the places that an editor should mark.
+impl From<Refused> for JsValue {
+    fn from(Refused(refusal): Refused) -> JsValue {
+        let error = js_sys::Error::new(&refusal.to_string());
+        error.set_cause(&serde_json::to_string(refusal.places()).expect("plain data").into());
+        error.into()
+    }
+}
+
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Files(Vec<File>);
@@ -40,7 +60,7 @@ impl Files {
         self.0.push(File { name, bytes });
     }
 
-    pub fn load(self) -> Result<Model, JsError> {
+    pub fn load(self) -> Result<Model, Refused> {
         Ok(Model(Project::load(self.0)?))
     }
 }
@@ -50,26 +70,56 @@ pub struct Model(Project);
 
 #[wasm_bindgen]
 impl Model {
-    pub fn overview(&self) -> Result<String, JsError> {
+    pub fn overview(&self) -> Answer {
         json(&self.0.overview())
     }
 
-    pub fn validate(&self, request: &str) -> Result<String, JsError> {
+    pub fn validate(&self, request: &str) -> Answer {
         json(&self.0.validate(&read(request)?)?)
     }
 
-    pub fn simulate(&self, request: &str, inputs: &str) -> Result<String, JsError> {
+    pub fn simulate(&self, request: &str, inputs: &str) -> Answer {
         json(&self.0.simulate(&read(request)?, inputs)?)
     }
 
-    pub fn export(&self, request: &str, format: &str) -> Result<String, JsError> {
-        let format = format.parse::<ExportFormat>().map_err(|error| JsError::new(&error.to_string()))?;
+    pub fn export(&self, request: &str, format: &str) -> Answer {
+        let format = format.parse::<ExportFormat>().map_err(Refusal::because)?;
         json(&self.0.export(&read(request)?, format)?)
     }
 
-    pub fn check(&self, request: &str) -> Result<Running, JsError> {
+    pub fn outline(&self, request: &str) -> Answer {
+        json(&self.0.outline(&read(request)?)?)
+    }
+
+    pub fn replay(&self, request: &str, trace: &str) -> Answer {
+        json(&self.0.replay(&read(request)?, &parse("trace", trace)?)?)
+    }
+
+    pub fn watch(&self, request: &str, trace: &str, expressions: Vec<String>) -> Answer {
+        json(&self.0.watch(&read(request)?, &parse("trace", trace)?, &expressions)?)
+    }
+
+    pub fn simulator(&self, request: &str) -> Result<Simulation, Refused> {
+        Ok(Simulation(self.0.simulator(&read(request)?)?))
+    }
+
+    pub fn check(&self, request: &str) -> Result<Running, Refused> {
         let check = self.0.check(&read(request)?, Rc::new(BrowserHost::default()))?;
         Ok(Running { check, results_told: None })
+    }
+}
+
+#[wasm_bindgen]
+pub struct Simulation(Simulator);
+
+#[wasm_bindgen]
+impl Simulation {
+    pub fn obey(&mut self, command: &str) -> Result<(), Refused> {
+        Ok(self.0.obey(&parse("command", command)?)?)
+    }
+
+    pub fn view(&self) -> Answer {
+        json(&self.0.view())
     }
 }
 
@@ -90,33 +140,37 @@ impl Running {
         self.check.cancel();
     }
 
-    pub fn progress(&self) -> Result<String, JsError> {
+    pub fn progress(&self) -> Answer {
         json(&self.check.progress())
     }
 
-    pub fn report(&self) -> Result<String, JsError> {
+    pub fn report(&self) -> Answer {
         json(&self.check.report())
     }
 
     /// The report, the first time and whenever more has been decided since.
-    pub fn news(&mut self) -> Result<Option<String>, JsError> {
+    pub fn news(&mut self) -> Result<Option<String>, Refused> {
         let report = self.check.report();
         let told = self.results_told.replace(report.results.len());
         (told != self.results_told).then(|| json(&report)).transpose()
     }
 }
 
-fn read(request: &str) -> Result<Request, JsError> {
-    let mut request: Request = serde_json::from_str(request)
-        .map_err(|error| JsError::new(&format!("The request cannot be read: {error}.")))?;
+fn read(request: &str) -> Result<Request, Refused> {
+    let mut request: Request = parse("request", request)?;
     if *request.memory_limit_megabytes.get_or_insert(DEFAULT_MEMORY_MEGABYTES) > MOST_MEMORY_MEGABYTES {
-        return Err(JsError::new(&format!(
+        return Err(Refused(Refusal::because(format!(
             "A browser can give a check at most {MOST_MEMORY_MEGABYTES} MB. The command line can give more."
-        )));
+        ))));
     }
     Ok(request)
 }
 
-fn json(answer: &impl Serialize) -> Result<String, JsError> {
-    Ok(serde_json::to_string(answer)?)
+fn parse<T: DeserializeOwned>(what: &str, text: &str) -> Result<T, Refusal> {
+    serde_json::from_str(text)
+        .map_err(|error| Refusal::because(format!("The {what} cannot be read: {error}.")))
+}
+
+fn json(answer: &impl Serialize) -> Answer {
+    Ok(serde_json::to_string(answer).map_err(Refusal::because)?)
 }
