@@ -13,11 +13,11 @@ NATIVE_CRATES := --workspace --exclude 'statewalk-web-*'
 .PHONY: serve site test test-native test-browser bench lint setup setup-tests
 .NOTPARALLEL:
 
-serve: setup
+serve: setup node_modules
 	trunk serve --port $(PORT) --serve-base / --no-autoreload
 
 # The page as static files, in dist/.
-site: setup
+site: setup node_modules
 	trunk build
 
 test: test-native test-browser
@@ -39,6 +39,7 @@ lint: setup node_modules
 	cargo clippy --locked $(WEB_CRATES) -- -D warnings
 	npx eslint .
 	npx tsc --project web/api
+	npx tsc --project web/app/js
 	npx tsc --project web/worker/js
 
 setup:
@@ -48,6 +49,6 @@ setup-tests: node_modules
 	@scripts/setup test
 
 node_modules: package-lock.json
-	@command -v npm >/dev/null || { echo "The tests need Node.js 20 or later, with npm." >&2; exit 1; }
+	@command -v npm >/dev/null || { echo "The page's editor and the tests need Node.js 20 or later, with npm." >&2; exit 1; }
 	npm ci --no-audit --no-fund
 	@touch $@

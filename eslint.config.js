@@ -4,9 +4,9 @@ import globals from "globals";
 export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
-  { files: ["web/api/**", "www/**"], languageOptions: { globals: globals.browser } },
+  { files: ["web/api/**", "web/app/js/**", "web/editor/**", "www/**"], languageOptions: { globals: globals.browser } },
   {
-    files: ["web/worker/js/**"],
+    files: ["web/worker/js/**", "web/drawing/js/**"],
     languageOptions: { sourceType: "script", globals: { ...globals.worker, wasm_bindgen: "readonly" } },
   },
   // Tests hand functions to the page, so they see both worlds.

@@ -2,9 +2,16 @@
 
 mod app;
 mod browser;
+mod builder;
+mod drawing;
+mod lesson;
+mod lookup;
 mod session;
+mod shared;
+mod shown;
 mod verifier;
 mod view;
+mod work;
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -1,29 +1,64 @@
 //! An open model with its checks and what is chosen among them. Nothing here starts any work.
 
+mod change;
+mod run;
+
+use std::collections::HashMap;
 use std::rc::Rc;
 
+use statewalk_drawing::View;
 use statewalk_report::{
-    CheckResult, Diagnostic, Environment, Overview, Progress, Report, Request, Trace, Verdict,
+    CheckResult, Diagnostic, Environment, Filter, Highlights, Outline, Overview, Place, Report, Request,
+    SimulatorView, Trace,
 };
-use web_sys::{AbortController, File};
+use web_sys::File;
 
+use crate::browser::{self, Link};
+use crate::builder::Builder;
+use crate::lookup;
+use crate::shared::Shared;
+use crate::shown::{Shown, Source};
 use crate::verifier::{Failure, Verifier};
-
-/// Numbers are never used twice, so a late answer to dropped work finds no run.
-pub type RunId = u32;
+use crate::work::{Question, Work};
+pub use change::Change;
+pub use run::{Choice, Run, RunId, Status};
 
 pub struct Session {
     pub id: RunId,
     pub files: Vec<File>,
+    /// The id of its record in the browser's storage.
+    pub kept_as: String,
+    /// The files are still those that the page's address names.
+    pub is_linked: bool,
+    pub lesson: Option<String>,
     pub verifier: Rc<Verifier>,
+    /// Names the loading of an edit, while that lasts.
+    pub loading: Option<RunId>,
+    /// Why the text cannot be read.
+    pub refusal: Option<Failure>,
     pub overview: Overview,
-    /// What every run asks for, but for its property.
+    /// What every run asks for, but for its question.
     pub settings: Request,
+    /// Changes with the files and the settings.
+    pub epoch: RunId,
     pub runs: Vec<Run>,
     pub context: Context,
+    /// That of the last text that could be read.
+    pub outline: Option<Shared<Outline>>,
+    /// The outline's keys, by id and by qualified name.
+    pub keys: HashMap<String, String>,
+    /// What the checks and the rules have found, by key.
+    pub marks: Shared<Highlights>,
     pub shown: Option<Shown>,
     /// The run whose results are shown as they come, until the user chooses.
     pub following: Option<RunId>,
+    pub simulator: Option<SimulatorView>,
+    pub awaited: Option<Walk>,
+    pub filter: Filter,
+    pub watches: Vec<String>,
+    pub builder: Option<Builder>,
+    pub checks_from_here: bool,
+    pub focus: Focus,
 }
 
 /// What the reports say of the model under the present settings.
@@ -31,134 +66,123 @@ pub struct Session {
 pub struct Context {
     pub system: Option<String>,
     pub environment: Option<Environment>,
-    /// The inputs before any were left out.
+    /// The inputs, and the signals that can be made so.
     pub offered_inputs: Vec<String>,
     pub diagnostics: Option<Vec<Diagnostic>>,
 }
 
-pub struct Run {
+/// A simulation or a replay that was asked for.
+pub struct Walk {
     pub id: RunId,
-    /// Without one, the model's own properties and the built-in checks.
-    pub property: Option<String>,
-    pub status: Status,
-    pub results: Vec<CheckResult>,
-    pub abort: AbortController,
+    pub trace: Option<Shared<Trace>>,
+    pub is_simulation: bool,
+    /// The step to show, if not the last.
+    pub step: Option<usize>,
 }
 
-pub enum Status {
-    Running(Progress),
-    Stopping,
-    Done,
-    Refused(String),
-    /// Its worker died.
-    Crashed(String),
-}
-
-/// A result, or one of its findings. Results are told by name, since more may be decided before them.
-#[derive(Clone, PartialEq)]
-pub struct Choice {
-    pub run: RunId,
-    pub name: String,
-    pub namesakes_before: usize,
-    pub finding: Option<usize>,
-}
-
-pub struct Shown {
-    pub choice: Choice,
-    pub trace: Option<Rc<Trace>>,
-    pub step: usize,
-}
-
-/// What a worker or the user says of the session's runs.
-pub enum Change {
-    Progressed(RunId, Progress),
-    Reported(RunId, Report),
-    Finished(RunId, Result<Report, Failure>),
-    Stop(RunId),
-    Remove(RunId),
-    Choose(Choice),
-    Step(usize),
-}
-
-impl Choice {
-    /// A result opens at the finding whose run it shows, or else at the first that has one.
-    pub fn with_first_trace(self, result: &CheckResult) -> Choice {
-        let shows = |trace: &Trace| result.trace.as_ref().is_none_or(|own| own == trace);
-        let finding = result.findings.iter().position(|finding| finding.trace.as_ref().is_some_and(shows));
-        Choice { finding, ..self }
-    }
-}
-
-impl Run {
-    pub fn choices(&self) -> impl Iterator<Item = (Choice, &CheckResult)> {
-        self.results.iter().enumerate().map(|(position, result)| {
-            let namesakes_before = self.results[..position].iter().filter(|r| r.name == result.name).count();
-            (Choice { run: self.id, name: result.name.clone(), namesakes_before, finding: None }, result)
-        })
-    }
-
-    /// What a newcomer should see first: a property before a built-in check, and a run before none.
-    fn most_telling(&self) -> Option<Choice> {
-        let (choice, result) = self.choices().min_by_key(|(_, result)| {
-            (result.check.is_some(), result.verdict != Verdict::Violated, result.trace.is_none())
-        })?;
-        Some(choice.with_first_trace(result))
-    }
-}
-
-impl Drop for Run {
-    fn drop(&mut self) {
-        self.abort.abort();
-    }
+/// The part of the model that the user looks at.
+#[derive(Default)]
+pub struct Focus {
+    /// The name of one of the upper pane's views.
+    pub view: Option<&'static str>,
+    /// The same for the lower pane.
+    pub run_view: Option<&'static str>,
+    /// The name of the file in the editor.
+    pub file: Option<String>,
+    /// Without one, the state machines.
+    pub diagram: Option<View>,
+    pub key: Option<String>,
+    /// Where the editor is to go. Each request is a new one.
+    pub place: Option<Shared<Place>>,
 }
 
 impl Session {
-    pub fn apply(&mut self, change: Change) {
-        match change {
-            Change::Progressed(id, progress) => {
-                if let Some(Run { status: Status::Running(known), .. }) = self.run_mut(id) {
-                    *known = progress;
-                }
-            }
-            Change::Reported(id, report) => self.take_report(id, report),
-            Change::Finished(id, outcome) => {
-                let status = match outcome {
-                    Ok(report) => {
-                        self.take_report(id, report);
-                        Status::Done
-                    }
-                    Err(Failure::Refused(cause)) => Status::Refused(cause),
-                    Err(Failure::Crashed(cause)) => Status::Crashed(cause),
-                };
-                if let Some(run) = self.run_mut(id) {
-                    run.status = status;
-                }
-            }
-            Change::Stop(id) => {
-                if let Some(run) = self.run_mut(id).filter(|run| matches!(run.status, Status::Running(_))) {
-                    run.status = Status::Stopping;
-                    run.abort.abort();
-                }
-            }
-            Change::Remove(id) => self.remove(id),
-            Change::Choose(choice) => {
-                self.following = None;
-                self.show(choice);
-            }
-            Change::Step(step) => {
-                self.following = None;
-                self.shown.iter_mut().for_each(|shown| shown.step = step);
-            }
+    pub fn new(id: RunId, files: Vec<File>, verifier: Rc<Verifier>, link: Link, work: &Work) -> Session {
+        Session {
+            id,
+            files,
+            kept_as: link.work.unwrap_or_else(|| format!("{:x}", browser::random())),
+            is_linked: !link.models.is_empty() || link.lesson.is_some(),
+            lesson: work.lesson.clone(),
+            verifier,
+            loading: None,
+            refusal: None,
+            overview: Overview::default(),
+            settings: work.settings.clone(),
+            epoch: id,
+            runs: Vec::new(),
+            context: Context::default(),
+            outline: None,
+            keys: HashMap::new(),
+            marks: Shared::default(),
+            shown: None,
+            following: None,
+            simulator: None,
+            awaited: None,
+            filter: work.filter.clone(),
+            watches: work.watches.clone(),
+            builder: None,
+            checks_from_here: false,
+            focus: Focus::default(),
         }
     }
 
-    fn run_mut(&mut self, id: RunId) -> Option<&mut Run> {
-        self.runs.iter_mut().find(|run| run.id == id)
+    pub fn work(&self) -> Work {
+        let followed = self.following.or(self.shown.as_ref().and_then(Shown::run));
+        let (trace, is_simulating) = match (&self.awaited, self.shown.as_ref().map(|shown| &shown.source)) {
+            (Some(walk), _) => (walk.trace.as_deref(), walk.is_simulation),
+            (_, Some(Source::Saved { original, .. })) => (Some(&**original), false),
+            (_, Some(Source::Simulator)) => (self.simulator.as_ref().map(|view| &view.trace), true),
+            _ => (None, false),
+        };
+        Work {
+            settings: self.settings.clone(),
+            questions: self.runs.iter().map(|run| run.question.clone()).collect(),
+            followed: self.runs.iter().position(|run| Some(run.id) == followed).unwrap_or(0),
+            watches: self.watches.clone(),
+            filter: self.filter.clone(),
+            lesson: self.lesson.clone(),
+            trace: trace.cloned(),
+            is_simulating,
+            step: None,
+        }
+    }
+
+    /// The settings, with no question.
+    pub fn request(&self) -> Request {
+        Question::Own.request(&self.settings)
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = &CheckResult> {
+        self.runs.iter().flat_map(|run| &run.results)
+    }
+
+    /// All runs as one.
+    pub fn report(&self) -> Report {
+        Report {
+            system: self.context.system.clone(),
+            environment: self.context.environment.clone(),
+            diagnostics: self.context.diagnostics.clone().unwrap_or_default(),
+            results: self.results().cloned().collect(),
+            tests: self.runs.iter().flat_map(|run| &run.tests).cloned().collect(),
+            ..Report::default()
+        }
+    }
+
+    pub fn run(&self, id: RunId) -> Option<&Run> {
+        self.runs.iter().find(|run| run.id == id)
     }
 
     pub fn result(&self, choice: &Choice) -> Option<&CheckResult> {
-        let run = self.runs.iter().find(|run| run.id == choice.run)?;
-        run.results.iter().filter(|result| result.name == choice.name).nth(choice.namesakes_before)
+        self.run(choice.run)?
+            .results
+            .iter()
+            .filter(|result| result.name == choice.name)
+            .nth(choice.namesakes_before)
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.loading.is_none() && self.refusal.is_none()
     }
 
     /// Several systems could be meant, and none was named.
@@ -168,37 +192,71 @@ impl Session {
             && self.overview.systems.len() > 1
     }
 
-    /// Shows the last step, which is the one that answers the question.
-    fn show(&mut self, choice: Choice) {
-        let Some(result) = self.result(&choice) else { return };
-        let trace = match choice.finding {
-            Some(finding) => result.findings.get(finding).and_then(|finding| finding.trace.as_ref()),
-            None => result.trace.as_ref(),
-        };
-        let step = trace.map_or(0, |trace| trace.steps.len().saturating_sub(1));
-        self.shown = Some(Shown { trace: trace.cloned().map(Rc::new), step, choice });
+    pub fn is_ready(&self) -> bool {
+        self.is_loaded() && !self.needs_system()
     }
 
-    fn take_report(&mut self, id: RunId, report: Report) {
-        let Some(run) = self.run_mut(id) else { return };
-        run.results = report.results;
-        let most_telling = run.most_telling();
-        if let (Some(environment), None) = (&report.environment, &self.settings.inputs) {
-            self.context.offered_inputs = environment.inputs.clone();
-        }
-        self.context.system = report.system;
-        self.context.environment = report.environment.or(self.context.environment.take());
-        self.context.diagnostics = Some(report.diagnostics);
+    pub fn is_busy(&self) -> bool {
+        self.loading.is_some() || self.runs.iter().any(Run::is_busy)
+    }
 
-        let is_news = |choice: &Choice| self.shown.as_ref().is_none_or(|shown| shown.choice != *choice);
-        if let Some(choice) = most_telling.filter(|choice| self.following == Some(id) && is_news(choice)) {
-            self.show(choice);
+    /// What stands out at the chosen step.
+    pub fn highlights(&self) -> Highlights {
+        let step = self.shown.as_ref().and_then(|shown| shown.trace.as_ref()?.steps.get(shown.step));
+        step.into_iter().fold(Highlights::clone(&self.marks), Highlights::with_step)
+    }
+
+    pub fn take_overview(&mut self, overview: Result<Overview, Failure>) {
+        self.loading = None;
+        match overview {
+            Ok(overview) => (self.overview, self.refusal) = (overview, None),
+            Err(failure) => {
+                if self.outline.is_none() {
+                    self.focus.view = Some(crate::view::TEXT);
+                }
+                self.refusal = Some(failure);
+            }
         }
+    }
+
+    pub fn forget_answers(&mut self, epoch: RunId) {
+        self.runs.clear();
+        (self.epoch, self.marks, self.checks_from_here) = (epoch, Shared::default(), false);
+        (self.shown, self.following, self.simulator, self.awaited) = (None, None, None, None);
+        self.context.diagnostics = None;
     }
 
     pub fn remove(&mut self, id: RunId) {
         self.runs.retain(|run| run.id != id);
-        self.shown.take_if(|shown| shown.choice.run == id);
+        self.shown.take_if(|shown| shown.run() == Some(id));
+    }
+
+    pub fn show(&mut self, source: Source, trace: Option<Trace>) {
+        self.shown = Some(Shown::new(source, trace, &self.filter));
+    }
+
+    /// Selects an element, which joins the property that is being built.
+    pub fn pick(&mut self, key: String) {
+        if let (Some(builder), Some(outline)) = (&mut self.builder, &self.outline) {
+            let shown = self.shown.as_ref();
+            builder.add(outline, &key, &|path| {
+                Some(shown?.trace.as_ref()?.values_at(shown?.step).get(path)?.to_string())
+            });
+        }
+        self.focus.key = Some(key);
+    }
+
+    pub fn reveal_place(&mut self, place: Place) {
+        (self.focus.view, self.focus.file) = (Some(crate::view::TEXT), Some(place.file.clone()));
+        self.focus.place = Some(Shared::new(place));
+    }
+
+    /// Selects an element, and turns to a diagram that has it.
+    pub fn reveal(&mut self, key: String) {
+        if let Some(view) = self.outline.as_ref().and_then(|outline| lookup::view(outline, &key)) {
+            (self.focus.view, self.focus.diagram) = (None, Some(view));
+        }
+        self.focus.key = Some(key);
     }
 }
 

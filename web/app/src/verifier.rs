@@ -3,7 +3,10 @@
 use js_sys::{Object, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use statewalk_report::{Overview, Progress, Report, Request};
+use statewalk_report::{
+    Outline, Overview, Place, Progress, Replay, Report, Request, SimulatorCommand, SimulatorView, Trace,
+    Watched,
+};
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, File};
 use yew::Callback;
@@ -11,6 +14,7 @@ use yew::Callback;
 #[wasm_bindgen(raw_module = "./verifier.js")]
 extern "C" {
     #[wasm_bindgen(js_name = Verifier)]
+    #[derive(PartialEq)]
     type Pool;
     #[wasm_bindgen(constructor, js_class = "Verifier")]
     fn new(files: Vec<File>) -> Pool;
@@ -20,6 +24,21 @@ extern "C" {
     async fn validate(this: &Pool, request: JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_class = "Verifier")]
     async fn check(this: &Pool, request: JsValue, watch: &Object) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_class = "Verifier")]
+    async fn outline(this: &Pool, request: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_class = "Verifier")]
+    async fn simulator(this: &Pool, request: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_class = "Verifier")]
+    async fn obey(this: &Pool, command: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_class = "Verifier")]
+    async fn replay(this: &Pool, request: JsValue, trace: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_class = "Verifier")]
+    async fn watch(
+        this: &Pool,
+        request: JsValue,
+        trace: JsValue,
+        texts: Vec<String>,
+    ) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, js_class = "Verifier")]
     fn close(this: &Pool);
 
@@ -42,18 +61,27 @@ pub async fn fetch(addresses: &[String]) -> Result<Vec<File>, String> {
     Ok(files)
 }
 
-pub enum Failure {
-    Refused(String),
-    Crashed(String),
+#[derive(Clone, PartialEq)]
+pub struct Failure {
+    pub message: String,
+    /// Otherwise the worker died.
+    pub is_refusal: bool,
+    /// Each mistake in a text file or a typed property.
+    pub places: Vec<(Place, String)>,
 }
 
 impl From<JsValue> for Failure {
     fn from(error: JsValue) -> Failure {
         let is_refusal = error.dyn_ref::<js_sys::Error>().is_some_and(|error| error.name() == "Refusal");
-        if is_refusal { Failure::Refused(message(error)) } else { Failure::Crashed(message(error)) }
+        Failure {
+            places: from_js(field(&error, "places")).unwrap_or_default(),
+            message: message(error),
+            is_refusal,
+        }
     }
 }
 
+#[derive(PartialEq)]
 pub struct Verifier(Pool);
 
 impl Verifier {
@@ -61,12 +89,37 @@ impl Verifier {
         Verifier(Pool::new(files.to_vec()))
     }
 
-    pub async fn overview(&self) -> Result<Overview, String> {
-        from_js(self.0.overview().await.map_err(message)?)
+    pub async fn overview(&self) -> Result<Overview, Failure> {
+        answer(self.0.overview().await?)
     }
 
-    pub async fn validate(&self, request: &Request) -> Result<Report, String> {
-        from_js(self.0.validate(to_js(request)).await.map_err(message)?)
+    pub async fn validate(&self, request: &Request) -> Result<Report, Failure> {
+        answer(self.0.validate(to_js(request)).await?)
+    }
+
+    pub async fn outline(&self, request: &Request) -> Result<Outline, Failure> {
+        answer(self.0.outline(to_js(request)).await?)
+    }
+
+    pub async fn simulator(&self, request: &Request) -> Result<SimulatorView, Failure> {
+        answer(self.0.simulator(to_js(request)).await?)
+    }
+
+    pub async fn obey(&self, command: &SimulatorCommand) -> Result<SimulatorView, Failure> {
+        answer(self.0.obey(to_js(command)).await?)
+    }
+
+    pub async fn replay(&self, request: &Request, trace: &Trace) -> Result<Replay, Failure> {
+        answer(self.0.replay(to_js(request), to_js(trace)).await?)
+    }
+
+    pub async fn watch(
+        &self,
+        request: &Request,
+        trace: &Trace,
+        texts: Vec<String>,
+    ) -> Result<Vec<Watched>, Failure> {
+        answer(self.0.watch(to_js(request), to_js(trace), texts).await?)
     }
 
     pub async fn check(
@@ -83,12 +136,16 @@ impl Verifier {
         for (name, value) in fields {
             Reflect::set(&watch, &name.into(), value)?;
         }
-        from_js(self.0.check(to_js(request), &watch).await?).map_err(Failure::Crashed)
+        answer(self.0.check(to_js(request), &watch).await?)
     }
 
     pub fn close(&self) {
         self.0.close();
     }
+}
+
+fn answer<T: DeserializeOwned>(value: JsValue) -> Result<T, Failure> {
+    from_js(value).map_err(|message| Failure { message, is_refusal: false, places: Vec::new() })
 }
 
 /// What cannot be read on the way is passed over: the final report says why.
@@ -97,7 +154,12 @@ fn listener<T: DeserializeOwned + 'static>(callback: Callback<T>) -> Closure<dyn
 }
 
 pub fn to_js(data: &impl Serialize) -> JsValue {
-    data.serialize(&serde_wasm_bindgen::Serializer::new()).expect("requests hold only text and small numbers")
+    let serializer = serde_wasm_bindgen::Serializer::json_compatible();
+    data.serialize(&serializer).expect("every number came from JavaScript, or is small")
+}
+
+pub fn field(object: &JsValue, name: &str) -> JsValue {
+    Reflect::get(object, &name.into()).unwrap_or_default()
 }
 
 pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, String> {

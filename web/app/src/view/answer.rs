@@ -1,33 +1,78 @@
-//! The chosen result: its verdict and reason, its findings, and the run that shows it.
+//! What is shown, in words: a verdict with its reason and findings, or where a run came from.
 
 use statewalk_report::wording::counted;
-use statewalk_report::{CheckResult, Finding};
+use statewalk_report::{CheckResult, Departure, Finding};
 use yew::prelude::*;
 
 use super::Link;
-use super::controls::{acceptance, list, severity_tag, verdict_mark};
+use super::controls::{acceptance, element_link, list, place_link, severity_tag, verdict_mark};
 use super::model::choose_system;
-use super::sequence::{Sequence, SharedTrace};
 use crate::app::Message;
-use crate::session::{Change, Choice, Session, Shown, Status};
+use crate::session::{Change, Choice, Session, Status};
+use crate::shown::{Shown, Source};
 
-pub fn panel(session: &Session, link: &Link) -> Html {
-    let shown = session.shown.as_ref().and_then(|shown| Some((shown, session.result(&shown.choice)?)));
-    let content = match shown {
-        Some((shown, result)) => answer(shown, result, link),
-        None if session.needs_system() => systems(session, link),
-        None => html! { <p class="placeholder">{ placeholder(session) }</p> },
+pub fn heading(session: &Session, link: &Link) -> Html {
+    let Some(shown) = &session.shown else { return without_answer(session, link) };
+    let (title, detail, departure) = match &shown.source {
+        Source::Result(choice) => {
+            return session
+                .result(choice)
+                .map(|result| answer(session, shown, choice, result, link))
+                .unwrap_or_default();
+        }
+        Source::Simulator => {
+            let departure = session.simulator.as_ref().and_then(|view| view.departure.as_ref());
+            (
+                "Simulation".to_owned(),
+                "One run, of your choosing. The simulator on the left lists what can happen next.".to_owned(),
+                departure,
+            )
+        }
+        Source::Saved { title, departure: None, .. } => {
+            (title.clone(), "The model follows it to its end.".to_owned(), None)
+        }
+        Source::Saved { title, departure, .. } => {
+            (title.clone(), "It is shown as far as the model follows it.".to_owned(), departure.as_ref())
+        }
+        Source::Test(run, position) => {
+            let covers =
+                session.run(*run).map(|run| run.tests[*position].covers.join("; ")).unwrap_or_default();
+            (format!("Test {}", position + 1), format!("It covers: {covers}"), None)
+        }
     };
-    html! { <section id="answer" aria-label="Answer">{ content }</section> }
+    html! {
+        <header aria-live="polite" tabindex="0">
+            <h2>{ title }</h2>
+            if let Some(Departure { step, reason }) = departure {
+                <p class="caution">{ format!("The model departs from the saved run at step {step}: {reason}") }</p>
+            }
+            <p class="reason">{ detail }</p>
+        </header>
+    }
 }
 
-fn placeholder(session: &Session) -> &str {
+fn without_answer(session: &Session, link: &Link) -> Html {
     let followed = session.runs.iter().find(|run| Some(run.id) == session.following);
-    match followed.map(|run| &run.status) {
-        Some(Status::Running(_) | Status::Stopping) => "Checking. Results appear as they are decided.",
-        Some(Status::Refused(cause) | Status::Crashed(cause)) => cause,
-        _ => "Choose a check, or type a property.",
-    }
+    let content = match (&session.refusal, followed.map(|run| &run.status)) {
+        (Some(refusal), _) => html! {
+            <>
+                <h2>{ "The text has a mistake" }</h2>
+                for (place, message) in refusal.places.iter().take(3) {
+                    <p class="caution">{ place_link(place, link) }{ " " }{ message }</p>
+                }
+                if refusal.places.is_empty() { <p class="caution">{ &refusal.message }</p> }
+            </>
+        },
+        _ if session.needs_system() => return systems(session, link),
+        (_, Some(Status::Refused(cause) | Status::Crashed(cause))) => {
+            html! { <p class="caution">{ cause }</p> }
+        }
+        _ if session.is_busy() => {
+            html! { <p class="quiet">{ "Checking. Results appear as they are decided." }</p> }
+        }
+        _ => html! { <p class="quiet">{ "Choose a check, or type a property." }</p> },
+    };
+    html! { <header aria-live="polite" tabindex="0">{ content }</header> }
 }
 
 fn systems(session: &Session, link: &Link) -> Html {
@@ -48,15 +93,15 @@ fn systems(session: &Session, link: &Link) -> Html {
     }
 }
 
-fn answer(shown: &Shown, result: &CheckResult, link: &Link) -> Html {
+fn answer(session: &Session, shown: &Shown, choice: &Choice, result: &CheckResult, link: &Link) -> Html {
     let mut facts = vec![result.effort()];
     facts.extend(
         shown.trace.as_ref().filter(|trace| trace.shortest).map(|_| "no shorter run shows this".to_owned()),
     );
-    let finding = |(position, finding)| self::finding(shown, result, position, finding, link);
+    let finding = |(position, finding)| self::finding(session, choice, result, position, finding, link);
     html! {
         <>
-            <header aria-live="polite">
+            <header aria-live="polite" tabindex="0">
                 <h2>
                     <span class={classes!("verdict", result.verdict.name())}>
                         { verdict_mark(result.verdict) }{ result.verdict.name() }
@@ -69,20 +114,24 @@ fn answer(shown: &Shown, result: &CheckResult, link: &Link) -> Html {
                 <p class="quiet">{ facts.join(" · ") }</p>
             </header>
             if !result.findings.is_empty() {
-                <ul class={classes!("findings", shown.trace.is_some().then_some("beside-trace"))}>
+                <ul class="findings">
                     { for result.findings.iter().enumerate().map(finding) }
                 </ul>
-            }
-            if let Some(trace) = &shown.trace {
-                <Sequence trace={SharedTrace(trace.clone())} step={shown.step} onstep={link.callback(Change::Step)}/>
             }
         </>
     }
 }
 
-fn finding(shown: &Shown, result: &CheckResult, position: usize, finding: &Finding, link: &Link) -> Html {
-    let choice = Choice { finding: Some(position), ..shown.choice.clone() };
-    let is_shown = choice == shown.choice;
+fn finding(
+    session: &Session,
+    shown: &Choice,
+    result: &CheckResult,
+    position: usize,
+    finding: &Finding,
+    link: &Link,
+) -> Html {
+    let choice = Choice { finding: Some(position), ..shown.clone() };
+    let is_shown = choice == *shown;
     let onclick = link.callback(move |_| Change::Choose(choice.clone()));
     html! {
         <li aria-current={is_shown.to_string()}>
@@ -92,7 +141,7 @@ fn finding(shown: &Shown, result: &CheckResult, position: usize, finding: &Findi
                     <button aria-pressed={is_shown.to_string()} {onclick}>{ "Show the run" }</button>
                 }
             </div>
-            <p class="element">{ &finding.element }</p>
+            { element_link(session, &finding.element, "", link) }
             if !finding.consequences.is_empty() {
                 <details>
                     <summary>{ counted(finding.consequences.len() as u64, "consequence") }</summary>

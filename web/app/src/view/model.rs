@@ -1,6 +1,6 @@
-//! The files, and everything that a verdict depends on: system, reading, environment and options.
+//! The files, and everything that a verdict depends on: system, reading and options, but for the environment.
 
-use statewalk_report::{Request, Semantics};
+use statewalk_report::{AcceptanceFile, Request, Semantics};
 use web_sys::{File, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
@@ -12,7 +12,6 @@ use crate::session::Session;
 
 pub fn panel(session: &Session, link: &Link) -> Html {
     html! {
-        <>
             <section aria-labelledby="model-title">
                 <div class="title-row">
                     <h2 id="model-title">{ "Model" }</h2>
@@ -23,13 +22,11 @@ pub fn panel(session: &Session, link: &Link) -> Html {
                 { reading(session, link) }
                 { options(&session.settings, link) }
             </section>
-            { environment(session, link) }
-        </>
     }
 }
 
 /// A callback that puts what `read` takes from an event into the settings.
-fn setter<T: 'static>(
+pub fn setter<T: 'static>(
     link: &Link,
     read: fn(Event) -> Option<T>,
     write: impl Fn(&mut Request, T) + Clone + 'static,
@@ -44,12 +41,12 @@ fn selected(event: Event) -> Option<String> {
     Some(event.target_unchecked_into::<HtmlSelectElement>().value())
 }
 
-fn ticked(event: Event) -> Option<bool> {
+pub fn ticked(event: Event) -> Option<bool> {
     Some(event.target_unchecked_into::<HtmlInputElement>().checked())
 }
 
 /// The browser says what is wrong with a number out of range.
-fn typed(event: Event) -> Option<String> {
+pub fn typed(event: Event) -> Option<String> {
     let input: HtmlInputElement = event.target_unchecked_into();
     input.report_validity().then(|| input.value().trim().to_owned())
 }
@@ -60,7 +57,7 @@ fn whole(text: &str) -> Option<u32> {
 }
 
 pub fn choose_system(settings: &mut Request, system: String) {
-    (settings.system, settings.inputs) = (Some(system), None);
+    (settings.system, settings.inputs, settings.ranges) = (Some(system), None, Vec::new());
 }
 
 fn system(session: &Session, link: &Link) -> Html {
@@ -129,10 +126,13 @@ fn options(settings: &Request, link: &Link) -> Html {
     };
     let text = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
     let read_accepted = link.callback_future(|mut files: Vec<File>| async move {
-        Message::ReadAccepted(browser::read_accepted(files.swap_remove(0)).await)
+        match browser::read_accepted(files.swap_remove(0)).await {
+            Ok(accepted) => Message::Set(Box::new(|settings| settings.accepted = accepted)),
+            Err(cause) => Message::Alert(Some(cause)),
+        }
     });
-    let accepted = settings.accepted.clone();
-    let save = move |_| browser::save_accepted(&accepted);
+    let accepted = AcceptanceFile::new(settings.accepted.clone());
+    let save = move |_| browser::save_json("accepted.json", &accepted);
     let pending = text(settings.inputs_pending.map(f64::from));
     let memory = text(settings.memory_limit_megabytes.map(f64::from));
     let cycle = settings.cycle.clone().unwrap_or_default();
@@ -172,39 +172,5 @@ fn options(settings: &Request, link: &Link) -> Html {
                 </div>
             </div>
         </details>
-    }
-}
-
-fn environment(session: &Session, link: &Link) -> Html {
-    let Some(environment) = &session.context.environment else { return Html::default() };
-    let offered = &session.context.offered_inputs;
-    let kept = session.settings.inputs.as_ref().unwrap_or(offered);
-    let input = |name: &String| {
-        let (toggled, offered) = (name.clone(), offered.clone());
-        let write = move |settings: &mut Request, on: bool| {
-            let kept = settings.inputs.as_ref().unwrap_or(&offered);
-            let keeps = |name: &&String| if **name == toggled { on } else { kept.contains(name) };
-            let kept: Vec<String> = offered.iter().filter(keeps).cloned().collect();
-            settings.inputs = (kept.len() < offered.len()).then_some(kept);
-        };
-        html! {
-            <label class="tick">
-                <input type="checkbox" checked={kept.contains(name)} onchange={setter(link, ticked, write)}/>{ name }
-            </label>
-        }
-    };
-    html! {
-        <section id="environment" aria-labelledby="environment-title">
-            <h2 id="environment-title">{ "Environment" }</h2>
-            <p class="quiet">{ &environment.description }</p>
-            if kept.is_empty() {
-                <p class="caution">{ "It has no inputs: nothing from outside ever reaches this system." }</p>
-            }
-            <div class="inputs" role="group" aria-label="Inputs">{ for offered.iter().map(input) }</div>
-            if !environment.decisions.is_empty() {
-                <h3>{ "Guards that it decides" }</h3>
-                { list("names", &environment.decisions) }
-            }
-        </section>
     }
 }

@@ -7,7 +7,8 @@ use statewalk_report::{Diagnostic, Severity};
 use yew::prelude::*;
 
 use super::Link;
-use super::controls::{acceptance, severity_tag};
+use super::controls::{acceptance, element_link, place_link, severity_tag};
+use crate::browser::is_text;
 use crate::session::Session;
 
 /// Of one rule. A huge project can trip a rule thousands of times.
@@ -30,7 +31,7 @@ pub fn panel(session: &Session, link: &Link) -> Html {
                         { severity_tag(severity) }{ rule }
                         if group.len() > 1 { <span class="quiet">{ format!(" × {}", group.len()) }</span> }
                     </summary>
-                    <ul>{ for group.iter().take(MOST_LISTED).map(|diagnostic| problem(diagnostic, link)) }</ul>
+                    <ul>{ for group.iter().take(MOST_LISTED).map(|diagnostic| problem(session, diagnostic, link)) }</ul>
                     if group.len() > MOST_LISTED {
                         <p class="quiet">{ format!("{} more. The command line lists them all.", group.len() - MOST_LISTED) }</p>
                     }
@@ -40,11 +41,12 @@ pub fn panel(session: &Session, link: &Link) -> Html {
     }
 }
 
-fn problem(diagnostic: &Diagnostic, link: &Link) -> Html {
+fn problem(session: &Session, diagnostic: &Diagnostic, link: &Link) -> Html {
     html! {
         <li>
             <p>{ &diagnostic.message }</p>
-            <p class="element">{ &diagnostic.element }</p>
+            { element_link(session, &diagnostic.element, &diagnostic.element_id, link) }
+            { for diagnostic.place.iter().filter(|place| is_text(&place.file)).map(|place| place_link(place, link)) }
             if !diagnostic.fix.is_empty() { <p class="quiet">{ &diagnostic.fix }</p> }
             { acceptance(&diagnostic.rule, &diagnostic.element, diagnostic.accepted.as_ref(), link) }
         </li>
