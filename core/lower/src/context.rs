@@ -290,6 +290,8 @@ impl<'m> Lowering<'m> {
     pub fn finish(mut self) -> Lowered {
         let (properties, watches) = (Vec::new(), Vec::new());
         self.out.map.decisions = self.decisions.texts;
+        self.out.map.observers = self.observers.into_values().collect();
+        self.out.map.observers.sort();
         Lowered {
             system: self.out.system,
             map: self.out.map,

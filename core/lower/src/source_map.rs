@@ -34,6 +34,8 @@ pub struct SourceMap {
     pub cycle_micros: Option<i64>,
     /// Whether any script or duration computes a number.
     pub has_arithmetic: bool,
+    /// The variables behind `sent`, `received` and `entered`.
+    pub observers: Vec<VarId>,
     /// Holds where nothing can ever happen again.
     pub standstill: Option<Expr>,
     /// For each part with a behaviour, whether that has ended as it was meant to.

@@ -35,6 +35,10 @@ pub fn question(
         Claim::Earliest(condition) => Question::Earliest(condition),
         Claim::Latest(condition) => Question::Latest(condition),
     };
+    let observers = &subject.lowered.map.observers;
+    if matches!(claim, Claim::Ltl(_)) && system.at_rest.is_some() && !observers.is_empty() {
+        return Ok((Rc::new(falling_quiet(system, observers)), question));
+    }
     if subject.semantics == Semantics::Uml || matches!(question, Question::Reach(_) | Question::Refute(_)) {
         return Ok((Rc::clone(system), question));
     }
@@ -44,6 +48,26 @@ pub fn question(
         .cycle_micros
         .ok_or("nothing in the model says how long a cycle takes: set the cycle")?;
     Ok((Rc::new(paced(system, period)), question))
+}
+
+/// The system with a last, empty step before it stays as it is for ever, so that what has just
+/// happened does not go on happening.
+fn falling_quiet(system: &System, observers: &[ir::VarId]) -> System {
+    let mut system = system.clone();
+    let no_deadline =
+        system.clocks.values().filter(|clock| clock.deadline.is_some()).map(|clock| !clock.running.clone());
+    let has_happened = Expr::any(observers.iter().map(|&observer| observer.into()));
+    let guard = Expr::all(system.at_rest.clone().into_iter().chain(no_deadline).chain([has_happened]));
+    system.at_rest = system.at_rest.take().map(|at_rest| Expr::all([at_rest, !guard.clone()]));
+    let body = observers.iter().map(|&observer| Stmt::Assign(observer, Expr::FALSE)).collect();
+    system.steps.alloc(ir::Step {
+        name: "quiet".to_owned(),
+        owner: ir::Owner::Part(0),
+        guard,
+        wait: None,
+        body,
+    });
+    system
 }
 
 /// The lockstep system with a clock that lets each cycle take its time.

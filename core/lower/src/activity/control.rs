@@ -113,7 +113,8 @@ impl<'m> Lowering<'m> {
 
     pub(super) fn firing(&self, site: &Site, id: NodeId, enabled: Expr, body: Block) -> Firing {
         let (model, node) = (self.model, &self.model.nodes[id]);
-        let ends_others = matches!(node.kind, NodeKind::ActivityFinal) && site.shape.is_parallel;
+        let ends_others = matches!(node.kind, NodeKind::ActivityFinal)
+            && site.shape.nodes.iter().any(|&other| site.shape.are_concurrent(id, other));
         let interrupts = ends_others || site.shape.outgoing(id).iter().any(|&edge| site.interrupts(edge));
         let targets = site.shape.outgoing(id).iter().filter_map(|&edge| Some(model.edges[edge].target?.node));
         // When an accept action begins to wait, or a region to hold a token, decides which events it takes.

@@ -74,7 +74,7 @@ fn models_under(folder: &std::path::Path, found: &mut Vec<std::path::PathBuf>) {
     }
 }
 
-/// Each block with a machine is checked on its own, and a submachine where it is used. docs/corpus.md has these counts.
+/// Each block with a machine is checked on its own, and a submachine where it is used. docs/formats.md has these counts.
 #[test]
 fn every_state_machine_is_checked_or_says_why_not() {
     let Some(folder) = corpus("sysml1") else { return };
@@ -118,4 +118,13 @@ fn every_state_machine_is_checked_or_says_why_not() {
         causes.iter().all(|cause| explained.iter().any(|reason| reason.contains(cause))),
         "{explained:#?}"
     );
+}
+
+/// The browser tests have the mission's other answers.
+#[test]
+fn the_cookbooks_spacecraft_never_reaches_its_final_state() {
+    let Some(file) = corpus("sysml1/cookbook/SimulatingBehaviorSimpleSC.mdzip") else { return };
+    let report = check(&load(&[&file]), &asking(&["never final"]));
+    assert_eq!(report.environment.unwrap().inputs, ["Shut Down", "Start"]);
+    assert_eq!(report.results[0].verdict, Verdict::Holds);
 }
