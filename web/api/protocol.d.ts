@@ -43,7 +43,16 @@ export interface Trace {
   version: number;
   shortest: boolean;
   lifelines: string[];
-  steps: { time: number; events: { kind: string }[]; states: string[]; values: Record<string, Value> }[];
+  /** The lifeline of each state and value that the steps name. */
+  owners: Record<string, number>;
+  steps: {
+    time: number;
+    events: { kind: string }[];
+    states: string[];
+    /** The keys of the active states in diagrams. */
+    active: string[];
+    values: Record<string, Value>;
+  }[];
   loopStart?: number;
   conclusion: string[];
 }
@@ -100,6 +109,8 @@ export interface Report {
     value?: number;
     trace?: Trace;
     findings?: (Finding & { consequences?: string[]; trace?: Trace })[];
+    /** The keys of the states proved unreachable, or of the transitions proved dead. */
+    keys?: string[];
   }[];
 }
 
