@@ -39,7 +39,7 @@ struct Job {
 }
 
 pub struct Check {
-    subject: Subject,
+    subject: Rc<Subject>,
     request: Request,
     pub(crate) heading: Report,
     started: Instant,
@@ -63,7 +63,7 @@ impl Check {
             results: vec![None; subject.properties.len()],
             built_in: builtin::BuiltIn::default(),
             starving_loop: None,
-            subject,
+            subject: Rc::new(subject),
         };
         check.plan(&settings);
         check

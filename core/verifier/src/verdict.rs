@@ -112,7 +112,7 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
 
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
-    pub subject: &'a Subject,
+    pub subject: &'a Rc<Subject>,
     pub request: &'a Request,
 }
 

@@ -21,7 +21,7 @@ const CONFLICTS: Title = Title(
 const REGION_ORDER: Title = Title(
     "region-order",
     "No result depends on the order of regions",
-    "Regions and branches that run together share nothing.",
+    "Regions and branches that run together give one result in every order.",
 );
 const NO_WAY_OUT: Title =
     Title("no-way-out", "Every choice has a way out", "A guard holds whenever a choice is reached.");
@@ -128,6 +128,13 @@ pub fn selection(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
         format!("{} of {}", subject.model.label(element), subject.lowered.map.lifelines[part])
     };
     let (mut conflicts, mut races, mut dead_ends) = (Vec::new(), Vec::new(), Vec::new());
+    let race = |part, element, difference: &str, evidence: &Rc<Evidence>| {
+        let message = format!(
+            "The order in which the regions or branches of {} run decides {difference}.",
+            place(part, element)
+        );
+        judge.finding(element, message, Some(evidence))
+    };
     let mut unsettled_race = None;
     for (meaning, evidence) in passed(subject, is_of_selection, answer) {
         match *meaning {
@@ -145,17 +152,22 @@ pub fn selection(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
                     Some(evidence),
                 ));
             }
-            Meaning::Race { part, element } => match order::difference(subject, evidence) {
-                Some(difference) => {
-                    let message = format!(
-                        "The order in which the regions or branches of {} run decides {difference}.",
-                        place(part, element)
-                    );
-                    races.push(judge.finding(element, message, Some(evidence)));
+            Meaning::Race { part, element } => {
+                match order::difference(subject, &evidence.steps, &evidence.stepped_over) {
+                    Some(difference) => races.push(race(part, element, &difference, evidence)),
+                    None => unsettled_race = Some(place(part, element)),
                 }
-                None => unsettled_race = Some(place(part, element)),
-            },
+            }
             _ => {}
+        }
+    }
+    if unsettled_race.is_some() && races.is_empty() {
+        match order::survey(subject) {
+            order::Survey::Differs { part, element, difference, evidence } => {
+                races.push(race(part, element, &difference, &Rc::new(evidence)))
+            }
+            order::Survey::Agrees => unsettled_race = None,
+            order::Survey::Incomplete => {}
         }
     }
     let has_none = |wanted| is_all_known(answer) && notes_of(subject, wanted).next().is_none();
@@ -168,8 +180,8 @@ pub fn selection(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
     if let Some(place) = unsettled_race.filter(|_| region_order.verdict == Verdict::Holds) {
         region_order.verdict = Verdict::Unknown;
         region_order.reason = format!(
-            "The regions or branches of {place} share something. Every order gives one result the first time that they run \
-             together; later times were not compared. Every other verdict covers every order."
+            "The regions or branches of {place} share something. Every order gave one result where they were compared, \
+             but not every run was. Every other verdict covers every order."
         );
     }
     vec![

@@ -225,7 +225,7 @@ pub fn resume(walk: Walk, saved: &Trace) -> Result<Subject, Refusal> {
         .filter(|end| !end.has_stopped())
         .ok_or_else(|| Refusal::because("the trace ends in a problem, so nothing follows it"))?;
     let (prefix, evidence) = (walk.trace(Some(&end)), walk.evidence(Some(&end)));
-    let mut subject = walk.subject;
+    let mut subject = Rc::into_inner(walk.subject).expect("the walk was made for this");
     let unknown = trace::unknown_values(&subject.lowered.system, &evidence);
     let system = &mut subject.lowered.system;
     let mut start = Vec::new();

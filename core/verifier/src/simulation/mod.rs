@@ -63,14 +63,19 @@ impl Drop for Point {
 
 /// A system to walk through. Code with an unknown effect is passed if no step depends on it.
 pub struct Walk {
-    pub subject: Subject,
+    pub subject: Rc<Subject>,
     stepped_over: Rc<SteppedOver>,
 }
 
 impl Walk {
-    pub fn new(subject: Subject) -> Walk {
+    pub fn new(subject: impl Into<Rc<Subject>>) -> Walk {
+        let subject = subject.into();
         let stepped_over = Rc::new(reduce(&subject.lowered.system, &Observed::default(), false).stepped_over);
         Walk { subject, stepped_over }
+    }
+
+    pub fn stepped_over(&self) -> &SteppedOver {
+        &self.stepped_over
     }
 
     pub fn interpreter(&self) -> Interpreter<'_> {
