@@ -28,9 +28,10 @@ test-native: setup setup-tests
 test-browser: site setup-tests
 	node --test --test-concurrency=1 tests/browser/*.test.js
 
-# Times Spin beside the page's worker. Run it on a quiet machine.
+# Times Spin and networkx beside the page's worker. Run it on a quiet machine.
 bench: site setup-tests
 	node tests/bench/spin.js
+	node tests/bench/loops.js
 	node tests/bench/timed.js
 
 lint: setup node_modules

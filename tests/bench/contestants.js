@@ -92,6 +92,9 @@ export function searchInChromium(site, { file }, request = { properties: [PROPER
   return site.withFiles([file], search, request);
 }
 
+/** @param {number[]} values */
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 /** @param {string[]} cells */
 export const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
 

@@ -1,13 +1,10 @@
 // Times Spin and Statewalk side by side: `make bench`, or `node tests/bench/spin.js [FAMILY]...`.
 
 import { Site } from "../browser/harness.js";
-import { compileSpin, prepare, printHeadings, printRow, searchInChromium } from "./contestants.js";
+import { compileSpin, median, prepare, printHeadings, printRow, searchInChromium } from "./contestants.js";
 import { families } from "./families.js";
 
 const RUNS = 3;
-
-/** @param {number[]} values */
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** @typedef {{ order: "bfs" | "dfs", spareBits: number }[]} Settings */
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
 use clap::Args;
-use statewalk_drawing::{FileDigest, Format, Run, export, html_report, junit};
-use statewalk_report::{Report, Request, Trace};
+use statewalk_drawing::{FileDigest, Format, Placement, Run, View, draw, export, html_report, junit};
+use statewalk_report::{Highlights, Report, Request, Trace};
 use statewalk_verifier::{File, Project};
 
 use crate::{Refused, files, remark};
@@ -50,6 +50,11 @@ impl Documents {
         let seconds = start.time.elapsed().as_secs_f64();
         match (&self.diagram, telling_trace(report)) {
             (Some(path), Some(trace)) => write_trace(path, trace, project, request)?,
+            (Some(path), None) if report.results.is_empty() && !report.architectures.is_empty() => {
+                let outline = project.outline(request)?;
+                let picture = draw(&outline, View::Parts { part: 0 }, Placement::Automatic)?;
+                files::write(path, &picture.document(&Highlights::default().with_report(&outline, report)))?;
+            }
             (Some(_), None) => remark("note: no result has a trace, so no diagram was written\n"),
             (None, _) => {}
         }

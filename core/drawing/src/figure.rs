@@ -70,6 +70,8 @@ pub struct Link<'a> {
 pub enum LinkKind {
     Arrow,
     ObjectFlow,
+    /// From an input to an output that depends on it.
+    Dependency,
     /// With the ports at its source and its target.
     Connector([bool; 2]),
     Binding,

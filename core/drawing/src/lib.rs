@@ -3,6 +3,7 @@
 //! All are pure functions of plain data. The verifier does not depend on this crate, so a page can load it on demand.
 
 mod activity;
+mod connections;
 mod export;
 mod figure;
 mod geometry;

@@ -220,6 +220,7 @@ impl Painter {
         let class = match link.kind {
             LinkKind::Arrow | LinkKind::Connector(_) => "link",
             LinkKind::ObjectFlow | LinkKind::Binding => "link data",
+            LinkKind::Dependency => "link data dependency",
         };
         let place = label_place(route).unwrap_or_else(|| Rect::around(points.iter().copied()));
         self.open(link.element, class, place, format!("{} {}", link.element.kind, link.label).trim());
@@ -235,7 +236,9 @@ impl Painter {
             }
             self.canvas.put(format_args!("<path class=\"path\" d=\"{path}\"/>"));
             match link.kind {
-                LinkKind::Arrow | LinkKind::ObjectFlow => self.tip(points[points.len() - 2], last),
+                LinkKind::Arrow | LinkKind::ObjectFlow | LinkKind::Dependency => {
+                    self.tip(points[points.len() - 2], last)
+                }
                 LinkKind::Connector(ports) => {
                     for ((x, y), _) in [first, last].into_iter().zip(ports).filter(|(_, is_port)| *is_port) {
                         self.canvas.rectangle("port", x - 4.5, y - 4.5, 9.0, 9.0, 0.0);

@@ -65,7 +65,7 @@ pub fn graph(outline: &Outline, whole: usize) -> Graph<'_> {
     graph
 }
 
-fn title(part: &Part) -> String {
+pub fn title(part: &Part) -> String {
     match &part.block {
         Some(block) if part.element.name.is_empty() || part.element.name == block.name => block.label(),
         Some(block) => format!("{} : {}", part.element.name, block.label()),

@@ -8,7 +8,7 @@ use statewalk_report::{Highlights, Outline};
 
 use crate::geometry::Rect;
 use crate::layout::lay_out;
-use crate::{activity, machine, paint, parts, saved};
+use crate::{activity, connections, machine, paint, parts, saved};
 
 pub const STYLE: &str = include_str!("style.css");
 
@@ -67,7 +67,10 @@ pub fn views(outline: &Outline) -> Vec<Listed> {
     outline.parts.iter().filter_map(|part| part.parent).for_each(|parent| has_parts[parent] = true);
     let of_parts = outline.parts.iter().enumerate().flat_map(|(part, described)| {
         let machine = described.machine.as_ref().map(|_| View::Machine { part, inside: None });
-        has_parts[part].then_some(View::Parts { part }).into_iter().chain(machine)
+        (has_parts[part] || outline.is_architecture && part == 0)
+            .then_some(View::Parts { part })
+            .into_iter()
+            .chain(machine)
     });
     let all = of_parts.chain((0..outline.activities.len()).map(|activity| View::Activity { activity }));
     all.filter_map(|view| Some(Listed { view, title: title(outline, view)? })).collect()
@@ -76,6 +79,9 @@ pub fn views(outline: &Outline) -> Vec<Listed> {
 /// `None` if the outline has no such view.
 fn title(outline: &Outline, view: View) -> Option<String> {
     Some(match view {
+        View::Parts { part } if outline.is_architecture => {
+            format!("Connections of {}", outline.parts.get(part)?.path)
+        }
         View::Parts { part } => format!("Parts of {}", outline.parts.get(part)?.path),
         View::Machine { part, inside } => {
             let part = outline.parts.get(part)?;
@@ -99,7 +105,11 @@ fn title(outline: &Outline, view: View) -> Option<String> {
 /// Takes an outline as the verifier made it. Fails, with the reason, on a view that is too large.
 pub fn draw(outline: &Outline, view: View, placement: Placement) -> Result<Picture, String> {
     let title = title(outline, view).ok_or("the system has no such diagram")?;
+    if outline.is_architecture && outline.elements().count() == 1 {
+        return Err("the system has no ports, or too many to draw".to_owned());
+    }
     let graph = match view {
+        View::Parts { part } if outline.is_architecture => connections::graph(outline, part),
         View::Parts { part } => parts::graph(outline, part),
         View::Activity { activity } => activity::graph(&outline.activities[activity]),
         View::Machine { part, inside } => {

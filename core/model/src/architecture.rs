@@ -45,6 +45,7 @@ pub struct Component {
     pub parent: Option<ComponentId>,
     /// The name of its block or FMU.
     pub kind: String,
+    pub block: Option<ElementId>,
 }
 
 /// A port of one component.
@@ -143,7 +144,12 @@ impl Architecture {
             element,
             file: file.to_owned(),
             notation,
-            components: Arena::from_iter([Component { element, parent: None, kind: String::new() }]),
+            components: Arena::from_iter([Component {
+                element,
+                parent: None,
+                kind: String::new(),
+                block: None,
+            }]),
             terminals: Arena::new(),
             connections: Vec::new(),
             dependencies: Vec::new(),

@@ -1,8 +1,11 @@
 //! What is said of systems that are put together for co-simulation. Ports go by their dotted paths.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::wording::counted;
+use crate::{Diagnostic, Outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,9 +50,6 @@ pub struct Architecture {
     pub connections: usize,
     /// One for each phase that has no loop.
     pub orders: Vec<Order>,
-    /// Left out for a system that is too large to draw.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub wiring: Option<Wiring>,
 }
 
 /// Every port, each after all that it needs.
@@ -57,43 +57,6 @@ pub struct Architecture {
 pub struct Order {
     pub phase: Phase,
     pub ports: Vec<String>,
-}
-
-/// What the connection diagram shows. Numbers are places in these lists.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Wiring {
-    /// The system comes first, and parents come before their children.
-    pub components: Vec<WiredComponent>,
-    pub ports: Vec<WiredPort>,
-    pub connections: Vec<Wire>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WiredComponent {
-    pub name: String,
-    /// The name of its block or FMU.
-    pub kind: String,
-    pub parent: Option<usize>,
-    /// As diagnostics give it.
-    pub element: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WiredPort {
-    pub name: String,
-    pub path: String,
-    pub component: usize,
-    pub output: bool,
-    /// As diagnostics give it.
-    pub element: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wire {
-    pub source: usize,
-    pub target: usize,
-    /// As diagnostics give it.
-    pub element: String,
 }
 
 impl Phase {
@@ -109,6 +72,23 @@ impl Loop {
     pub fn title(&self) -> String {
         let certainty = if self.definite { "Definite" } else { "Possible" };
         format!("{certainty} loop of {} {}", counted(self.ports.len() as u64, "port"), self.phase.during())
+    }
+
+    pub fn is_reported_by(&self, diagnostic: &Diagnostic) -> bool {
+        diagnostic.element == self.element && diagnostic.rule.ends_with("algebraic-loop")
+    }
+
+    /// The keys of its ports in its system's outline, and of the connectors between them.
+    pub fn keys<'a>(&self, outline: &'a Outline) -> Vec<&'a str> {
+        let paths: HashSet<&String> = self.ports.iter().collect();
+        let (ends, mut keys): (HashSet<_>, Vec<_>) = (outline.ports())
+            .filter(|(.., path)| paths.contains(path))
+            .map(|(end, element, _)| (end, element.key.as_str()))
+            .unzip();
+        let connectors = outline.parts.iter().flat_map(|part| &part.connectors);
+        let between = connectors.filter(|each| each.ends.iter().all(|end| ends.contains(end)));
+        keys.extend(between.map(|each| each.element.key.as_str()));
+        keys
     }
 
     pub fn cycles_counted(&self) -> String {

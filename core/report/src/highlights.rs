@@ -60,19 +60,33 @@ impl Highlights {
             };
             result.keys.iter().for_each(|key| self.add(key, highlight));
         }
+        let open = || report.diagnostics.iter().filter(|each| each.accepted.is_none());
+        let names =
+            open().flat_map(|each| [&each.element_id, &each.element].map(|name| (name, each.severity)));
         let mut worst: HashMap<&str, Severity> = HashMap::new();
-        for open in report.diagnostics.iter().filter(|d| d.accepted.is_none() && !d.element_id.is_empty()) {
-            let severity = worst.entry(&open.element_id).or_insert(open.severity);
-            *severity = open.severity.min(*severity);
+        for (name, severity) in names.filter(|(name, _)| !name.is_empty()) {
+            worst.entry(name).and_modify(|worst| *worst = severity.min(*worst)).or_insert(severity);
         }
         for element in outline.elements() {
-            match worst.get(element.id.as_str()) {
-                Some(Severity::Error) => self.add(&element.key, Highlight::Error),
-                Some(Severity::Warning) => self.add(&element.key, Highlight::Warning),
-                Some(Severity::Note) | None => {}
+            let is_instance = outline.is_architecture && element.id.is_empty();
+            let name = if is_instance { &element.qualified_name } else { &element.id };
+            self.add_severity(&element.key, worst.get(name.as_str()).copied());
+        }
+        for found in report.loops.iter().filter(|_| outline.is_architecture) {
+            if open().any(|each| found.is_reported_by(each)) {
+                let severity = if found.definite { Severity::Error } else { Severity::Warning };
+                found.keys(outline).into_iter().for_each(|key| self.add_severity(key, Some(severity)));
             }
         }
         self
+    }
+
+    fn add_severity(&mut self, key: &str, severity: Option<Severity>) {
+        match severity {
+            Some(Severity::Error) => self.add(key, Highlight::Error),
+            Some(Severity::Warning) => self.add(key, Highlight::Warning),
+            Some(Severity::Note) | None => {}
+        }
     }
 
     pub fn of(&self, key: &str) -> &[Highlight] {

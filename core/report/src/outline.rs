@@ -7,6 +7,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// The kind of a connector that leads from a component's input to an output that depends on it.
+pub const DEPENDENCY: &str = "dependency";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Outline {
@@ -20,6 +23,9 @@ pub struct Outline {
     pub signals: Vec<Element>,
     /// The name of the model's file, without folders, if there is just one.
     pub file: Option<String>,
+    /// The parts are components for co-simulation, and each connector runs from its first end to its second.
+    #[serde(default)]
+    pub is_architecture: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -265,6 +271,17 @@ pub fn transition_key(position: usize) -> String {
 }
 
 impl Outline {
+    /// Each port, with the path by which a [`Loop`](crate::architecture::Loop) names it.
+    pub fn ports(&self) -> impl Iterator<Item = (End, &Element, String)> {
+        self.parts.iter().enumerate().flat_map(|(part, own)| {
+            own.ports.iter().enumerate().map(move |(port, Port { element, .. })| {
+                let path =
+                    if part == 0 { element.name.clone() } else { format!("{}.{}", own.path, element.name) };
+                (End { part, port: Some(port) }, element, path)
+            })
+        })
+    }
+
     /// Owners come before what they hold. A part's block follows the part, with the same key.
     pub fn elements(&self) -> impl Iterator<Item = &Element> {
         let of_parts = self.parts.iter().flat_map(|part| {

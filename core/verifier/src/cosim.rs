@@ -1,17 +1,14 @@
 //! Architectures for co-simulation, in the report's terms.
 
 use rustc_hash::FxHashSet;
-use statewalk_graph::{Analysis, PortGraph, port, terminal};
-use statewalk_model::architecture::{self as model, Architecture, Causality, Notation};
+use statewalk_graph::{Analysis, PortGraph, terminal};
+use statewalk_model::architecture::{self as model, Architecture, Notation};
 use statewalk_model::{Diagnostic, Model};
 use statewalk_report::architecture as report;
 use statewalk_report::{Report, Request};
 use statewalk_validate::{loop_element, validate, validate_architecture};
 
 use crate::{Refusal, diagnostics};
-
-/// The components, ports and connections of the largest system that is given a diagram.
-const MOST_DRAWN: usize = 3000;
 
 /// The formats for a port dependency graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +66,6 @@ pub fn extend(report: &mut Report, model: &Model, architectures: &[&Architecture
             ports: architecture.terminals.len(),
             connections: architecture.connections.len(),
             orders: Vec::new(),
-            wiring: wiring(model, architecture),
         };
         for (phase, analysis) in checked.analyses {
             let phase =
@@ -115,41 +111,6 @@ fn describe(
         delays: found.delays.iter().map(|edge| [path(edge.from), path(edge.to)]).collect(),
         element: model.qualified_name(loop_element(architecture, found)),
     }
-}
-
-fn wiring(model: &Model, architecture: &Architecture) -> Option<report::Wiring> {
-    let Architecture { components, terminals, connections, dependencies, .. } = architecture;
-    // A bare graph has no components to hide its dependencies in.
-    let shown = if architecture.notation == Notation::Graph { &dependencies[..] } else { &[] };
-    if components.len() + terminals.len() + connections.len() + shown.len() > MOST_DRAWN {
-        return None;
-    }
-    let place = |component: model::ComponentId| u32::from(component.into_raw()) as usize;
-    let component = |each: &model::Component| report::WiredComponent {
-        name: model.label(each.element),
-        kind: each.kind.clone(),
-        parent: each.parent.map(place),
-        element: model.qualified_name(each.element),
-    };
-    let wired_port = |(id, each): (_, &model::Terminal)| report::WiredPort {
-        name: model.label(each.element),
-        path: architecture.path(model, id),
-        component: place(each.component),
-        output: matches!(each.causality, Causality::Output | Causality::Fixed),
-        element: model.qualified_name(each.element),
-    };
-    let wires = (connections.iter().map(|each| (each.source, each.target, each.element)))
-        .chain(shown.iter().map(|each| (each.input, each.output, architecture.element)));
-    let wire = |(source, target, element)| report::Wire {
-        source: port(source) as usize,
-        target: port(target) as usize,
-        element: model.qualified_name(element),
-    };
-    Some(report::Wiring {
-        components: components.values().map(component).collect(),
-        ports: terminals.iter().map(wired_port).collect(),
-        connections: wires.map(wire).collect(),
-    })
 }
 
 pub fn export(

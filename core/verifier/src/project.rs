@@ -205,6 +205,9 @@ impl Project {
 
     /// The chosen system's parts, machines and activities. The request's properties play no role.
     pub fn outline(&self, request: &Request) -> Result<Outline, Refusal> {
+        if self.asks_for_architecture(request) {
+            return Ok(crate::outline::architecture::of(&self.model, self.choose_architecture(request)?));
+        }
         crate::outline::of(
             &self.subject(&Request { properties: Vec::new(), ..request.clone() }, &[])?,
             self.file.clone(),

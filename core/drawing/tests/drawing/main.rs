@@ -1,5 +1,6 @@
 //! Diagrams, views of traces and documents, made from real outlines and traces.
 
+mod connections;
 mod diagrams;
 mod names;
 mod traces;

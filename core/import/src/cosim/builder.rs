@@ -60,7 +60,12 @@ impl<'m> Builder<'m> {
             return Err(Cause::TooDeep { what: "components", limit: MAX_NESTING });
         }
         let element = self.member(parent, name, "component", id);
-        Ok(self.built.components.alloc(Component { element, parent: Some(parent), kind: kind.to_owned() }))
+        Ok(self.built.components.alloc(Component {
+            element,
+            parent: Some(parent),
+            kind: kind.to_owned(),
+            block: None,
+        }))
     }
 
     pub fn terminal(&mut self, terminal: Terminal) -> Result<TerminalId, Cause> {

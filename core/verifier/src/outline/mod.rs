@@ -1,6 +1,7 @@
 //! The chosen system as plain data, with the keys that its traces and results use.
 
 mod activity;
+pub mod architecture;
 mod machine;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,7 +71,14 @@ pub fn of(subject: &Subject, file: Option<String>) -> Result<Outline, Refusal> {
         };
         part.activities = model::closure(None, next).into_iter().flatten().collect();
     }
-    Ok(Outline { parts, activities, sheets: sheets(model, map), signals: outliner.signals(), file })
+    Ok(Outline {
+        parts,
+        activities,
+        sheets: sheets(model, map),
+        signals: outliner.signals(),
+        file,
+        is_architecture: false,
+    })
 }
 
 fn sheets(model: &Model, map: &SourceMap) -> Vec<Sheet> {

@@ -207,6 +207,8 @@ impl<'a> Tree<'a, '_> {
                 let name =
                     if member.instances() == 1 { name.to_owned() } else { format!("{name}[{position}]") };
                 let child = self.builder.component(component, &name, kind, part.id())?;
+                self.builder.built.components[child].block =
+                    Some(self.declared.design.blocks[member.block].element);
                 self.blocks.insert(child, member.block);
                 self.children.entry((component, part)).or_default().push(child);
                 found.push(child);
