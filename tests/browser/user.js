@@ -1,9 +1,11 @@
 // What a user does on the page, and the models that tests give it.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { root } from "./harness.js";
+import { after, afterEach, before } from "node:test";
+import { Site, root } from "./harness.js";
 
 export const file = (name, content) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
 
@@ -56,3 +58,67 @@ export function lastValue(trace, name) {
   const values = Object.assign({}, ...trace.steps.map((step) => step.values));
   return Object.entries(values).find(([path]) => path.split(".").pop() === name)?.[1];
 }
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+/** Presses Tab until the element has the focus. */
+export async function tabTo(page, locator) {
+  const element = await locator.elementHandle();
+  for (let presses = 0; presses < 200; presses += 1) {
+    if (await element.evaluate((element) => element.matches(":focus"))) return;
+    await page.keyboard.press("Tab");
+  }
+  throw new Error(`Tab does not lead to ${locator}`);
+}
+
+/** Presses a button, in a menu if one is named, and gives the file that it saves. */
+export async function saved(page, name, menu) {
+  if (menu) await page.locator(".menu summary", { hasText: menu }).click();
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  return file(download.suggestedFilename(), readFileSync(await download.path()));
+}
+
+/** Replaces the editor's text, and waits until the page has taken it up. */
+export async function retype(page, text) {
+  await button(page, "Text").click();
+  await page.locator(".cm-content").click();
+  const old = await page.locator(".run").last().elementHandle();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+  await old.waitForElementState("hidden");
+  await settled(page);
+}
+
+/** Gives the tests of a file one site. The pages that `visit` opens are closed after each test, and must have thrown nothing. */
+export function visitor() {
+  const pages = [];
+  let site;
+  before(async () => (site = await Site.start()));
+  after(() => site.stop());
+  afterEach(async () => {
+    const errors = pages.flatMap((page) => page.errors);
+    await Promise.all(pages.splice(0).map((page) => page.close()));
+    assert.deepEqual(errors, []);
+  });
+  /** `place` is an address within the site, or a model to drop on it. */
+  return async function visit(place, options) {
+    const page = await site.open(typeof place === "string" ? place : "", options);
+    pages.push(page);
+    page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
+    if (place.buffer) {
+      await drop(page, [place]);
+      await settled(page);
+    }
+    return page;
+  };
+}
+
+export const kettleText = readFileSync(path.join(root, "tests/models/kettle.sysml"), "utf8");
+export const kettle = file("kettle.sysml", kettleText);
+/** Violated by the kettle, on its third heating. */
+export const NEVER_DRY = "never kettle.water == 0";
+
+export const position = (page) => page.textContent("#position");
+export const goToStep = (page, step) => page.getByLabel("Step", { exact: true }).fill(String(step));
+/** A state, an action or a transition in the model's diagram. */
+export const shape = (page, name) => page.locator("#canvas [data-key]").filter({ has: page.getByText(name, { exact: true }) });

@@ -5,10 +5,10 @@ import { call } from "./drawing.js";
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 /** @typedef {{ width: number, height: number, isSaved: boolean, body: string, boxes: Record<string, Box>, opens: object }} Picture */
 
-const SMALLEST_SCALE = 0.05;
+const SMALLEST_SCALE = 0.01;
 const LARGEST_SCALE = 4;
 /** A diagram opens whole only if its text stays readable. */
-const READABLE_SCALE = 0.6;
+const READABLE_SCALE = 0.72;
 const LARGEST_FIT = 1.25;
 const KEY_STEP = 60;
 /** A press that moves further is a drag, not a click. */
@@ -18,14 +18,18 @@ export class Canvas {
   #element;
   #svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   #listening = new AbortController();
-  #resizing = new ResizeObserver(() => (this.#wasMoved ? this.#move(0, 0) : this.#frame()));
+  #resizing = new ResizeObserver(() => this.#resized());
   /** @type {Picture | undefined} */
   #picture;
-  #lastAsked = 0;
+  /** @type {{ outline: object, views: object[], placement: string, shape: number } | undefined} */
+  #asked;
+  /** @type {string | undefined} What was just clicked is in view, and must stay under the pointer. */
+  #clicked;
   #x = 0;
   #y = 0;
   #scale = 1;
   #wasMoved = false;
+  #isDrawing = false;
   /** @type {Record<string, string[]>} */
   #highlights = {};
   /** @type {string[]} */
@@ -49,10 +53,12 @@ export class Canvas {
     element.addEventListener("wheel", (event) => this.#wheel(event), options);
     element.addEventListener("keydown", (event) => this.#key(event), options);
     let travelled = 0;
-    let last = { x: 0, y: 0 };
+    /** @type {PointerEvent | undefined} Of a press that began here. */
+    let last;
     const press = (/** @type {PointerEvent} */ event) => ([travelled, last] = [0, event]);
     const drag = (/** @type {PointerEvent} */ event) => {
-      if (!(event.buttons & 1) || !event.isPrimary || !element.matches(":active")) return;
+      if (!(event.buttons & 1)) last = undefined;
+      if (event.pointerId !== last?.pointerId) return;
       travelled += Math.hypot(event.x - last.x, event.y - last.y);
       if (travelled > SLACK) {
         element.setPointerCapture(event.pointerId);
@@ -62,7 +68,7 @@ export class Canvas {
     };
     const pick = (/** @type {MouseEvent} */ { target, detail }) => {
       const key = target instanceof Element && target.closest("[data-key]")?.getAttribute("data-key");
-      if (key && travelled <= SLACK) onPick(key, detail === 2);
+      if (key && travelled <= SLACK) onPick((this.#clicked = key), detail === 2);
     };
     element.addEventListener("pointerdown", press, options);
     element.addEventListener("pointermove", drag, options);
@@ -76,10 +82,11 @@ export class Canvas {
    * @param {string} placement
    */
   async show(outline, views, placement) {
-    const asked = ++this.#lastAsked;
-    const shape = this.#element.clientWidth / Math.max(1, this.#element.clientHeight);
-    const text = await call("picture", outline, views, placement, shape).catch((error) => error);
-    if (asked !== this.#lastAsked) return undefined;
+    const asked = (this.#asked = { outline, views, placement, shape: this.#shape() });
+    this.#isDrawing = true;
+    const text = await call("picture", outline, views, placement, asked.shape).catch((error) => error);
+    if (asked !== this.#asked) return undefined;
+    this.#isDrawing = false;
     this.#picture = text instanceof Error ? undefined : JSON.parse(text);
     // The drawing has escaped every name.
     this.#svg.innerHTML = this.#picture?.body ?? "";
@@ -89,7 +96,7 @@ export class Canvas {
     const groups = [...this.#svg.querySelectorAll("[data-key]")];
     this.#groups = new Map(groups.map((group) => [group, group.getAttribute("class") ?? ""]));
     this.#wasMoved = false;
-    this.#frame();
+    this.#resized();
     this.mark(this.#highlights, this.#selected);
     return { isSaved, opens };
   }
@@ -109,6 +116,9 @@ export class Canvas {
 
   /** Brings the first of these elements that is drawn into the middle, unless it is in view. */
   reveal(/** @type {string[]} */ keys) {
+    const wasClicked = keys.length === 1 && keys[0] === this.#clicked;
+    this.#clicked = undefined;
+    if (wasClicked) return;
     this.#wanted = keys;
     const box = keys.map((key) => this.#picture?.boxes[key]).find(Boolean);
     if (!box) return;
@@ -144,10 +154,25 @@ export class Canvas {
   }
 
   close() {
-    this.#lastAsked += 1;
+    this.#asked = undefined;
     this.#listening.abort();
     this.#resizing.disconnect();
     this.#svg.remove();
+  }
+
+  #shape() {
+    return Math.max(1, this.#element.clientWidth) / Math.max(1, this.#element.clientHeight);
+  }
+
+  /** Diagrams that stand side by side are arranged anew for a frame of quite another shape. */
+  #resized() {
+    if (this.#wasMoved) return this.#move(0, 0);
+    this.#frame();
+    const asked = this.#asked;
+    if (!this.#picture || !asked || this.#isDrawing || asked.views.length < 2) return;
+    if (Math.abs(Math.log(this.#shape() / asked.shape)) > Math.log(1.5)) {
+      this.show(asked.outline, asked.views, asked.placement).catch(reportError);
+    }
   }
 
   #fitting() {

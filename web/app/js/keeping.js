@@ -3,7 +3,7 @@
 /** @typedef {{ files: File[], work: object }} Kept */
 
 const VERSION = 1;
-const MOST_KEPT = 8;
+const MOST_KEPT = 24;
 /** Far less than browsers take, but about what mail and chat programs pass on whole. */
 const LONGEST_LINK = 32_000;
 /** Of a link's contents before compression. */

@@ -111,6 +111,7 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let (link, changes_work) = (context.link(), message.changes_work());
+        let touches = !matches!(message, Message::Loaded(..) | Message::Session(Change::Choose(_)));
         match message {
             Message::Dragging(dragging) => {
                 return std::mem::replace(&mut self.dragging, dragging) != dragging;
@@ -166,6 +167,7 @@ impl Component for App {
         }
         self.watch(link);
         if changes_work {
+            self.session.iter_mut().for_each(|session| session.is_touched |= touches);
             self.shared_link = None;
             self.keep(link);
         }

@@ -6,6 +6,9 @@ use statewalk_drawing::View;
 use statewalk_report::Outline;
 use statewalk_report::outline::{Element, Value};
 
+/// Up to this many machines are drawn side by side. Of more, the one that moves in the chosen step is drawn.
+const MOST_SIDE_BY_SIDE: usize = 8;
+
 /// Every state that a property can name, with its path.
 pub fn states(outline: &Outline) -> impl Iterator<Item = (&Element, &String)> {
     let vertices = outline.parts.iter().flat_map(|part| &part.machine).flat_map(|machine| &machine.vertices);
@@ -62,4 +65,15 @@ pub fn view(outline: &Outline, key: &str) -> Option<View> {
         });
         activity.map(|activity| View::Activity { activity })
     })
+}
+
+/// What is drawn until the user chooses. `mover` is a lifeline.
+pub fn machines(outline: &Outline, mover: Option<usize>) -> Vec<View> {
+    let mut parts: Vec<usize> =
+        (0..outline.parts.len()).filter(|&part| outline.parts[part].machine.is_some()).collect();
+    if parts.len() > MOST_SIDE_BY_SIDE {
+        let moving = parts.iter().find(|&&part| outline.parts[part].lifeline == mover);
+        parts = vec![*moving.unwrap_or(&parts[0])];
+    }
+    parts.into_iter().map(|part| View::Machine { part, inside: None }).collect()
 }

@@ -30,6 +30,8 @@ pub struct Session {
     pub kept_as: String,
     /// The files are still those that the page's address names.
     pub is_linked: bool,
+    /// The user has changed something.
+    pub is_touched: bool,
     pub lesson: Option<String>,
     pub verifier: Rc<Verifier>,
     /// Names the loading of an edit, while that lasts.
@@ -66,7 +68,7 @@ pub struct Session {
 pub struct Context {
     pub system: Option<String>,
     pub environment: Option<Environment>,
-    /// The inputs, and the signals that can be made so.
+    /// The inputs, with those that were since left out.
     pub offered_inputs: Vec<String>,
     pub diagnostics: Option<Vec<Diagnostic>>,
 }
@@ -101,6 +103,7 @@ impl Session {
         Session {
             id,
             files,
+            is_touched: link.work.is_some(),
             kept_as: link.work.unwrap_or_else(|| format!("{:x}", browser::random())),
             is_linked: !link.models.is_empty() || link.lesson.is_some(),
             lesson: work.lesson.clone(),
@@ -253,8 +256,12 @@ impl Session {
 
     /// Selects an element, and turns to a diagram that has it.
     pub fn reveal(&mut self, key: String) {
-        if let Some(view) = self.outline.as_ref().and_then(|outline| lookup::view(outline, &key)) {
-            (self.focus.view, self.focus.diagram) = (None, Some(view));
+        if let Some((outline, view)) =
+            self.outline.as_ref().and_then(|own| Some((own, lookup::view(own, &key)?)))
+        {
+            let machines = lookup::machines(outline, None);
+            let stays = self.focus.diagram.is_none() && machines.len() > 1 && machines.contains(&view);
+            (self.focus.view, self.focus.diagram) = (None, (!stays).then_some(view));
         }
         self.focus.key = Some(key);
     }

@@ -12,6 +12,10 @@ impl App {
     /// Each session has a record of its own, named in the address, so that tabs do not disturb each other.
     pub(super) fn keep(&self, link: &Scope<App>) {
         let Some(session) = self.session.as_ref().filter(|_| self.opening.is_none()) else { return };
+        // A link that was only looked at must not push real work out of the storage.
+        if session.is_linked && !session.is_touched {
+            return;
+        }
         let (id, files, work, is_linked) =
             (session.kept_as.clone(), session.files.clone(), session.work(), session.is_linked);
         let (link, session) = (link.clone(), session.id);

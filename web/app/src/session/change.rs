@@ -133,7 +133,7 @@ impl Session {
             if self.settings.inputs.is_none() {
                 offered.clear();
             }
-            for name in environment.inputs.iter().chain(&environment.other_signals) {
+            for name in &environment.inputs {
                 if !offered.contains(name) {
                     offered.push(name.clone());
                 }

@@ -30,6 +30,9 @@ pub fn panel(session: &Session, link: &Link) -> Html {
     let own = session.runs.iter().find(|run| run.question == Question::Own);
     let system = session.settings.system.clone().or(session.overview.obvious_system.clone());
     let request = (session.is_ready() && system.is_some()).then(|| Request { system, ..session.request() });
+    let environment = session.context.environment.iter();
+    let signals: Vec<String> =
+        environment.flat_map(|own| own.inputs.iter().chain(&own.other_signals)).cloned().collect();
     let step = session.shown.as_ref().filter(|shown| shown.trace.is_some()).map(|shown| shown.step);
     let from_here = link.callback(|on| Message::look(move |session| session.checks_from_here = on));
     let build = link.callback(|_| Message::look(|session| session.builder = Some(Default::default())));
@@ -50,7 +53,7 @@ pub fn panel(session: &Session, link: &Link) -> Html {
             }
             <div hidden={session.builder.is_some()}>
                 <PropertyLine
-                    outline={session.outline.clone()} signals={session.context.offered_inputs.clone()}
+                    outline={session.outline.clone()} {signals}
                     verifier={session.verifier.clone()} {request} onsubmit={link.callback(Message::Check)}
                 />
             </div>
@@ -62,11 +65,6 @@ pub fn panel(session: &Session, link: &Link) -> Html {
                 <ul>for form in FORMS { <li><code>{ form }</code></li> }</ul>
                 <p class="quiet">{ "A dotted path names a state or a value. Quote names with spaces: a.'Safe Mode'." }</p>
             </details>
-            <div class="runs">
-                for run in typed.chain(own) {
-                    <ul key={run.id} class="run">{ entries(session, run, link) }</ul>
-                }
-            </div>
             <div class="buttons">
                 if own.is_none() {
                     <button onclick={link.callback(|_| Message::Ask(Question::Own))}>
@@ -75,6 +73,11 @@ pub fn panel(session: &Session, link: &Link) -> Html {
                 }
                 <button onclick={link.callback(|_| Message::Ask(Question::Tests))}>{ "Generate tests" }</button>
                 <FilePicker id="replay" label="Load a trace" onfiles={replay}/>
+            </div>
+            <div class="runs">
+                for run in typed.chain(own) {
+                    <ul key={run.id} class="run">{ entries(session, run, link) }</ul>
+                }
             </div>
         </section>
     }
@@ -131,7 +134,7 @@ fn entries(session: &Session, run: &Run, link: &Link) -> Html {
         }
         Status::Done if run.question == Question::Tests => {
             let covered: usize = run.tests.iter().map(|test| test.covers.len()).sum();
-            let detail = format!("{}, with {covered} of them", counted(run.tests.len() as u64, "test"));
+            let detail = format!("{} · {covered} covered", counted(run.tests.len() as u64, "test"));
             let mark = html! { <span class="mark note" aria-hidden="true">{ "T" }</span> };
             html! { <><li>{ entry(mark, title, detail, remove.clone()) }</li>{ tests(session, run, link) }</> }
         }

@@ -15,8 +15,6 @@ use crate::lookup;
 use crate::session::Session;
 use crate::shared::Shared;
 
-/// Up to this many machines are drawn side by side. Of more, the one that moves in the chosen step is drawn.
-const MOST_SIDE_BY_SIDE: usize = 8;
 const LEGEND: [(Highlight, &str); 6] = [
     (Highlight::Active, "active"),
     (Highlight::Fired, "just fired"),
@@ -70,21 +68,11 @@ struct Props {
     send: Callback<Message>,
 }
 
-fn usual_views(outline: &Outline, mover: Option<usize>) -> Vec<View> {
-    let mut parts: Vec<usize> =
-        (0..outline.parts.len()).filter(|&part| outline.parts[part].machine.is_some()).collect();
-    if parts.len() > MOST_SIDE_BY_SIDE {
-        let moving = parts.iter().find(|&&part| outline.parts[part].lifeline == mover);
-        parts = vec![*moving.unwrap_or(&parts[0])];
-    }
-    parts.into_iter().map(|part| View::Machine { part, inside: None }).collect()
-}
-
 #[component]
 fn Diagram(props: &Props) -> Html {
     let (outline, send) = (&props.outline, &props.send);
     let listed = use_memo(outline.clone(), |outline| views(outline));
-    let usual = usual_views(outline, props.mover);
+    let usual = lookup::machines(outline, props.mover);
     let wanted = match props.chosen {
         Some(view) => vec![view],
         None if usual.is_empty() => listed.iter().take(1).map(|listed| listed.view).collect(),

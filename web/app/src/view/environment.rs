@@ -4,7 +4,7 @@ use statewalk_report::Request;
 use yew::prelude::*;
 
 use super::Link;
-use super::controls::list;
+use super::controls::{choice, list};
 use super::model::{setter, ticked, typed};
 use crate::app::Message;
 use crate::session::Session;
@@ -53,6 +53,16 @@ pub fn panel(session: &Session, link: &Link) -> Html {
             </label>
         }
     };
+    let offered = &session.context.offered_inputs;
+    let others: Vec<String> =
+        environment.other_signals.iter().filter(|name| !offered.contains(name)).cloned().collect();
+    let add = link.batch_callback({
+        let (others, kept) = (others.clone(), kept.clone());
+        move |position: usize| {
+            let inputs = kept.iter().chain([others.get(position.checked_sub(1)?)?]).cloned().collect();
+            Some(Message::Set(Box::new(|settings| settings.inputs = Some(inputs))))
+        }
+    });
     let reset = link.callback(|_| {
         Message::Set(Box::new(|settings| (settings.inputs, settings.ranges) = (None, Vec::new())))
     });
@@ -66,7 +76,12 @@ pub fn panel(session: &Session, link: &Link) -> Html {
             if kept.is_empty() {
                 <p class="caution">{ "It has no inputs: nothing from outside ever reaches this system." }</p>
             }
-            <div class="inputs" role="group" aria-label="Inputs">{ for session.context.offered_inputs.iter().map(input) }</div>
+            <div class="inputs" role="group" aria-label="Inputs">{ for offered.iter().map(input) }</div>
+            if !others.is_empty() {
+                <div class="field">
+                    { choice("Add an input", ["Add an input"].into_iter().chain(others.iter().map(String::as_str)), 0, add) }
+                </div>
+            }
             <div class="ranges">{ for environment.arguments.iter().map(range) }</div>
             if !environment.decisions.is_empty() {
                 <h3>{ "Guards that it decides" }</h3>

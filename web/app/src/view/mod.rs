@@ -103,6 +103,9 @@ fn actions(session: &Session, link: &Link) -> Html {
 }
 
 fn workbench(session: &Session, link: &Link) -> Html {
+    // Runs come and go as one types, and the editor must not change its size with them.
+    let steady = (session.focus.view == Some(TEXT))
+        .then(|| html! { <p class="placeholder">{ "No run is shown." }</p> });
     html! {
         <main class="workbench" key={session.id}>
             <div class="side left">
@@ -115,7 +118,7 @@ fn workbench(session: &Session, link: &Link) -> Html {
             </div>
             <section id="answer" aria-label="Answer">
                 { answer::heading(session, link) }
-                <panes::Panes upper={model_views(session, link)} lower={run::pane(session, link)}/>
+                <panes::Panes upper={model_views(session, link)} lower={run::pane(session, link).or(steady)}/>
             </section>
             <div class="side right">
                 { checks::panel(session, link) }

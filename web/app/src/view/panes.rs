@@ -3,8 +3,8 @@
 use web_sys::Element;
 use yew::prelude::*;
 
-/// Of the height, in percent.
-const USUAL_SHARE: f64 = 45.0;
+/// Of the room, in percent.
+const USUAL_SHARE: f64 = 50.0;
 const KEY_STEP: f64 = 10.0;
 
 #[derive(Properties, PartialEq)]
@@ -28,15 +28,23 @@ pub fn Panes(props: &Props) -> Html {
             let is_held = event.target_unchecked_into::<Element>().has_pointer_capture(event.pointer_id());
             if let Some(frame) = frame.cast::<Element>().filter(|_| is_held) {
                 let frame = frame.get_bounding_client_rect();
-                set.emit((f64::from(event.client_y()) - frame.top()) / frame.height() * 100.0);
+                // On a wide screen the panes stand side by side.
+                let divider: Element = event.target_unchecked_into();
+                set.emit(
+                    100.0
+                        * match divider.client_height() > divider.client_width() {
+                            true => (f64::from(event.client_x()) - frame.left()) / frame.width(),
+                            false => (f64::from(event.client_y()) - frame.top()) / frame.height(),
+                        },
+                );
             }
         }
     };
     let onkeydown = {
         let set = set.clone();
         move |event: KeyboardEvent| match event.key().as_str() {
-            "ArrowUp" => set.emit(share - KEY_STEP),
-            "ArrowDown" => set.emit(share + KEY_STEP),
+            "ArrowUp" | "ArrowLeft" => set.emit(share - KEY_STEP),
+            "ArrowDown" | "ArrowRight" => set.emit(share + KEY_STEP),
             "Home" => set.emit(0.0),
             "End" => set.emit(100.0),
             _ => {}
@@ -54,7 +62,7 @@ pub fn Panes(props: &Props) -> Html {
                 { content.clone() }
                 if is_split {
                     <button class="enlarge" aria-label={label} title={label} aria-pressed={is_whole.to_string()} {onclick}>
-                        { "↕" }
+                        { "⤢" }
                     </button>
                 }
             </div>
@@ -65,7 +73,7 @@ pub fn Panes(props: &Props) -> Html {
             { pane("upper", &props.upper, "Enlarge the model", 100.0) }
             if is_split {
                 <div
-                    class="divide" role="separator" tabindex="0" aria-label="Height of the model's pane"
+                    class="divide" role="separator" tabindex="0" aria-label="Size of the model's pane"
                     aria-valuenow={share.to_string()} onpointerdown={grab} onpointermove={drag} {onkeydown}
                 />
             }

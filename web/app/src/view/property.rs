@@ -97,6 +97,8 @@ pub fn PropertyLine(props: &Props) -> Html {
     let Typing { text, caret, highlighted } = (*typing).clone();
     let word = caret.map_or(0..0, |caret| word_start(&text[..caret])..caret);
     let offered = completions(&names, &text[word.clone()]);
+    // A name that is half typed is no mistake yet.
+    let mistake = mistake.filter(|_| offered.is_empty());
 
     let accept = {
         let (input, typing, text) = (input.clone(), typing.setter(), text.clone());

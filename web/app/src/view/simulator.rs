@@ -23,13 +23,13 @@ pub fn panel(session: &Session, link: &Link) -> Html {
     };
     let random = |steps: usize| {
         let onclick = obey.reform(move |_| Command::Random { steps, seed: browser::random() });
-        html! { <button {onclick}>{ if steps == 1 { "Random step".to_owned() } else { format!("{steps} at random") } }</button> }
+        html! { <button {onclick}>{ if steps == 1 { "Random".to_owned() } else { format!("Random × {steps}") } }</button> }
     };
     let group = |title: &'static str, is_input: bool| {
         let options =
             view.options.iter().enumerate().filter(|(_, option)| (option.part == ENVIRONMENT) == is_input);
         let options: Vec<Html> =
-            options.map(|(option, own)| html! { <li>{ button(own.label.clone(), true, Command::Take { option }) }</li> }).collect();
+            options.map(|(option, own)| html! { <li>{ button(brief(view, &own.label), true, Command::Take { option }) }</li> }).collect();
         html! { if !options.is_empty() { <h3>{ title }</h3><ul>{ options }</ul> } }
     };
     let wait = link.callback(|text: String| match text.trim_end_matches('s').trim().parse() {
@@ -60,11 +60,11 @@ pub fn panel(session: &Session, link: &Link) -> Html {
                 <p class="caution">{ format!("These go on from step {} of the simulation.", view.trace.steps.len() - 1) }</p>
             }
             <KeepingFocus>
-                { group("The parts can", false) }
-                { group("The environment can", true) }
+                { group("Steps of the parts", false) }
+                { group("Inputs", true) }
                 if view.has_more_options { <p class="quiet">{ "More is possible than is listed. A narrower range helps." }</p> }
                 if view.can_wait {
-                    <h3>{ "Time can pass" }</h3>
+                    <h3>{ "Time" }</h3>
                     if let Some(seconds) = view.next_event {
                         <ul><li>{ button(format!("Wait {}, for the next timer", duration(seconds)), true, Command::Wait { seconds }) }</li></ul>
                     }
@@ -76,6 +76,15 @@ pub fn panel(session: &Session, link: &Link) -> Html {
                 }
             </KeepingFocus>
         </section>
+    }
+}
+
+/// Without the sender that the heading names, and the receiver if there is only one.
+fn brief(view: &SimulatorView, label: &str) -> String {
+    let Some(sent) = label.strip_prefix("environment sends ") else { return label.to_owned() };
+    match &view.trace.lifelines[..] {
+        [_environment, only] => format!("send {}", sent.replace(&format!(" to {only}"), "")),
+        _ => format!("send {sent}"),
     }
 }
 

@@ -46,7 +46,7 @@ pub fn Steps(props: &TraceProps) -> Html {
         let cell = |column: &&Column| {
             let cell = column.at(step);
             let text = cell.value.map(ToString::to_string).unwrap_or_default();
-            html! { <td class={classes!(cell.changed.then_some("changed"))} title={text.clone()}>{ text }</td> }
+            html! { <td class={classes!(cell.changed.then_some("changed"))} title={text.clone()}><bdi>{ text }</bdi></td> }
         };
         let events = row.events.join("; ");
         Some(html! {
@@ -79,7 +79,7 @@ pub fn Steps(props: &TraceProps) -> Html {
                             <tr aria-rowindex="1">
                                 <th scope="col">{ "step" }</th>
                                 <th scope="col">{ "time" }</th>
-                                for column in &columns { <th scope="col" title={column.name.clone()}>{ &column.name }</th> }
+                                for column in &columns { <th scope="col" title={column.name.clone()}><bdi>{ &column.name }</bdi></th> }
                                 <th scope="col">{ "what happens" }</th>
                             </tr>
                         </thead>

@@ -11,18 +11,21 @@ use super::run::TraceProps;
 /// The drawing is renewed each time that the view has scrolled this far.
 const STRIDE: f32 = 400.0;
 /// What a step gets at least, before any zoom.
-const STEP_WIDTH: f32 = 8.0;
+const STEP_WIDTH: f32 = 3.0;
 /// Browsers lay out nothing much wider.
 const LONGEST: f32 = 4e6;
-/// About what the names of the lanes and the margins take.
-const BESIDE: f32 = 230.0;
+const SHORTEST: f32 = 160.0;
 
 #[component]
 pub fn Lanes(props: &TraceProps) -> Html {
     let (viewport, sheet) = (use_node_ref(), use_node_ref());
     let (axis, zoom, strides) = (use_state(|| Axis::Steps), use_state(|| 1.0f32), use_state_eq(|| 0));
-    let room = Some(use_width(viewport.clone())).filter(|room| room.is_finite()).unwrap_or(2.0 * BESIDE);
-    let shortest = (room - BESIDE).max(BESIDE);
+    let room = Some(use_width(viewport.clone())).filter(|room| room.is_finite()).unwrap_or(SHORTEST);
+    let beside = use_memo(props.trace.clone(), |trace| {
+        let sample = Timing::new(trace, Axis::Steps, SHORTEST);
+        sample.head_width + sample.width - SHORTEST
+    });
+    let shortest = (room - *beside - 1.0).max(SHORTEST);
     let usual = shortest.max(props.trace.steps.len() as f32 * STEP_WIDTH);
     let length = (usual * *zoom).clamp(shortest, LONGEST);
     let asked = (props.trace.clone(), *axis, length);

@@ -9,7 +9,6 @@ use yew::prelude::*;
 use super::Link;
 use super::hooks::scroll_to;
 use crate::app::Message;
-use crate::lookup;
 use crate::session::Session;
 use crate::shared::Shared;
 
@@ -20,11 +19,7 @@ pub fn panel(session: &Session, link: &Link) -> Html {
     let Some(outline) = &session.outline else { return Html::default() };
     let onpick = link.callback(|key: String| {
         Message::look(|session| {
-            let view = session.outline.as_ref().and_then(|outline| lookup::view(outline, &key));
-            // The machines that are drawn side by side stay while a property is built from them.
-            if session.builder.is_none() && view.is_some() {
-                session.reveal(key.clone());
-            }
+            session.reveal(key.clone());
             session.pick(key);
         })
     });
@@ -70,13 +65,13 @@ fn rows(outline: &Outline) -> Vec<Row> {
                 let mut inside =
                     part.machine.as_ref().map(|machine| states(machine, None)).unwrap_or_default();
                 inside.extend(part.values.iter().map(|value| Next::Leaf(&value.element, "value")));
+                inside.extend(children[position].iter().map(|&child| Next::Part(child)));
                 inside.extend(part.ports.iter().map(|port| Next::Leaf(&port.element, "port")));
                 let activities =
                     part.activities.iter().map(|&activity| &outline.activities[activity].element);
                 inside.extend(
                     activities.filter(|own| !own.name.is_empty()).map(|own| Next::Leaf(own, "activity")),
                 );
-                inside.extend(children[position].iter().map(|&child| Next::Part(child)));
                 (&part.element, "part", inside)
             }
             Next::State(machine, position) => {
@@ -102,8 +97,10 @@ struct Props {
 fn Tree(props: &Props) -> Html {
     let tree = use_memo(props.outline.clone(), |outline| {
         let rows = rows(outline);
+        // A system that only wraps one part opens that too.
+        let least = if outline.parts.len() == 2 { 2 } else { 1 };
         let fits = |depth: &usize| rows.iter().filter(|row| row.depth <= *depth).count() <= ROWS_AT_FIRST;
-        ((2..=ROWS_AT_FIRST).take_while(fits).last().unwrap_or(1), rows)
+        ((2..=ROWS_AT_FIRST).take_while(fits).last().unwrap_or(least), rows)
     });
     let (open_depth, rows) = (tree.0, &tree.1);
     let (list, toggled, cursor) = (use_node_ref(), use_state(BTreeSet::<String>::new), use_state_eq(|| 0));
