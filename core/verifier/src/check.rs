@@ -137,7 +137,16 @@ impl Check {
             groups[position].1.extend(goals);
         }
         for (_, goals, purposes) in groups {
-            let inquiry = Inquiry::new(Rc::clone(system), Question::Reach(goals), settings.clone());
+            let mut inquiry = Inquiry::new(Rc::clone(system), Question::Reach(goals), settings.clone());
+            let mut first = 0;
+            for &(purpose, count) in &purposes {
+                let is_counted = matches!(
+                    purpose,
+                    Purpose::Tests | Purpose::BuiltIn(builtin::Part::Coverage | builtin::Part::Signals)
+                );
+                inquiry.counted.extend(is_counted.then_some(first..first + count));
+                first += count;
+            }
             self.jobs.push_back(Job { inquiry, purposes, has_had_turn: false });
         }
     }
@@ -183,8 +192,13 @@ impl Check {
     fn conclude(&mut self, purposes: &[(Purpose, usize)], mut whole: Answer) {
         let judge = Judge { subject: &self.subject, request: &self.request };
         let mut witnesses = std::mem::take(&mut whole.witnesses).into_iter();
+        let mut leads = std::mem::take(&mut whole.leads).into_iter();
         for &(purpose, count) in purposes {
-            let answer = Answer { witnesses: witnesses.by_ref().take(count).collect(), ..whole.clone() };
+            let answer = Answer {
+                leads: leads.by_ref().take(count).collect(),
+                witnesses: witnesses.by_ref().take(count).collect(),
+                ..whole.clone()
+            };
             if matches!(purpose, Purpose::StarvingLoop | Purpose::BuiltIn(builtin::Part::ZeroTimeLoop)) {
                 self.starving_loop = answer.witnesses[0].as_ref().map(|evidence| judge.name_loop(evidence));
             }

@@ -35,6 +35,28 @@ pub struct Evidence {
     pub shortest: bool,
 }
 
+/// A run as the engine gave it. It is replayed only if it is to be shown, since a search may have
+/// thousands of goals.
+#[derive(Debug)]
+pub struct Lead {
+    pub run: Run,
+    shortest: bool,
+    system: Rc<System>,
+    stepped_over: Rc<SteppedOver>,
+}
+
+impl Lead {
+    pub fn confirm(&self) -> Result<Rc<Evidence>, ReplayError> {
+        let steps = replay(&self.system, &self.run, &self.stepped_over)?;
+        Ok(Rc::new(Evidence {
+            run: self.run.clone(),
+            steps,
+            stepped_over: Rc::clone(&self.stepped_over),
+            shortest: self.shortest,
+        }))
+    }
+}
+
 /// Why the lack of a witness proves nothing.
 #[derive(Clone, Debug)]
 pub enum Doubt {
@@ -49,6 +71,8 @@ pub enum Doubt {
 
 #[derive(Clone, Debug)]
 pub struct Answer {
+    pub leads: Vec<Option<Rc<Lead>>>,
+    /// The leads confirmed, but for the goals that were only to be counted.
     pub witnesses: Vec<Option<Rc<Evidence>>>,
     pub doubt: Option<Doubt>,
     pub statistics: Statistics,
@@ -59,6 +83,8 @@ pub struct Inquiry {
     original: Rc<System>,
     question: Question,
     settings: Settings,
+    /// The goals of which it only matters whether they are met.
+    pub counted: Vec<std::ops::Range<usize>>,
     /// What the search so far has taken, without reducing and replaying.
     seconds: f64,
     attempt: Option<Attempt>,
@@ -88,7 +114,15 @@ pub fn observed(question: &Question) -> Observed {
 
 impl Inquiry {
     pub fn new(original: Rc<System>, question: Question, settings: Settings) -> Inquiry {
-        Inquiry { original, question, settings, seconds: 0.0, attempt: None, before_raising: None }
+        Inquiry {
+            original,
+            question,
+            settings,
+            counted: Vec::new(),
+            seconds: 0.0,
+            attempt: None,
+            before_raising: None,
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -170,19 +204,23 @@ impl Inquiry {
 
     fn confirm(&self, outcome: Outcome, interruption: Option<Doubt>) -> Result<Answer, ReplayError> {
         let attempt = self.attempt.as_ref().expect("an outcome comes from an attempt");
-        let confirm = |run: Run, shortest: bool| {
-            let run = attempt.digitised.as_ref().map_or(run.clone(), |digitised| digitised.timed_run(&run));
-            let steps = replay(&self.original, &run, &attempt.stepped_over)?;
-            Ok::<_, ReplayError>(Rc::new(Evidence {
-                run,
-                steps,
-                stepped_over: Rc::clone(&attempt.stepped_over),
+        let lead = |run: Run, shortest: bool| {
+            Rc::new(Lead {
+                run: attempt.digitised.as_ref().map(|digitised| digitised.timed_run(&run)).unwrap_or(run),
                 shortest,
-            }))
+                system: Rc::clone(&self.original),
+                stepped_over: Rc::clone(&attempt.stepped_over),
+            })
         };
+        let leads: Vec<Option<Rc<Lead>>> = outcome
+            .witnesses
+            .into_iter()
+            .map(|witness| witness.map(|witness| lead(witness.run, witness.shortest)))
+            .collect();
         let mut witnesses = Vec::new();
-        for (position, witness) in outcome.witnesses.into_iter().enumerate() {
-            let evidence = witness.map(|witness| confirm(witness.run, witness.shortest)).transpose()?;
+        for (position, lead) in leads.iter().enumerate() {
+            let is_shown = !self.counted.iter().any(|goals| goals.contains(&position));
+            let evidence = lead.as_ref().filter(|_| is_shown).map(|lead| lead.confirm()).transpose()?;
             if let Some(evidence) = evidence.as_ref().filter(|evidence| !self.shows(position, evidence)) {
                 return Err(ReplayError::Decisions(evidence.run.moves.len()));
             }
@@ -190,7 +228,7 @@ impl Inquiry {
         }
         let open = outcome
             .open
-            .map(|(stop, run)| confirm(run, false).map(|evidence| Doubt::Open(stop, evidence)))
+            .map(|(stop, run)| lead(run, false).confirm().map(|evidence| Doubt::Open(stop, evidence)))
             .transpose()?;
         let doubt = match outcome.ending {
             Ending::Failed(reason) => Some(Doubt::Failed(reason)),
@@ -200,7 +238,7 @@ impl Inquiry {
             Ending::OutOfStates => Some(Doubt::OutOfStates),
             Ending::Unfinished => interruption,
         };
-        Ok(Answer { witnesses, doubt, statistics: self.statistics(), seconds: self.seconds })
+        Ok(Answer { leads, witnesses, doubt, statistics: self.statistics(), seconds: self.seconds })
     }
 
     /// Whether a replayed run really ends where the question asked.
@@ -231,6 +269,7 @@ impl Inquiry {
     fn without_witnesses(&self, doubt: Doubt) -> Answer {
         let count = if let Question::Reach(goals) = &self.question { goals.len() } else { 1 };
         Answer {
+            leads: vec![None; count],
             witnesses: vec![None; count],
             doubt: Some(doubt),
             statistics: self.statistics(),
@@ -244,6 +283,9 @@ fn combine(first: Option<Answer>, mut raised: Answer) -> Answer {
     let Some(first) = first else { return raised };
     for (witness, earlier) in raised.witnesses.iter_mut().zip(first.witnesses) {
         *witness = witness.take().or(earlier);
+    }
+    for (lead, earlier) in raised.leads.iter_mut().zip(first.leads) {
+        *lead = lead.take().or(earlier);
     }
     if !matches!(raised.doubt, None | Some(Doubt::Open(..) | Doubt::Failed(_))) {
         raised.doubt = first.doubt;

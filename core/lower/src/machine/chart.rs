@@ -87,6 +87,8 @@ pub struct Chart<'m> {
     /// A state comes before those inside it.
     pub vertices: Arena<Vertex>,
     pub transitions: Arena<Transition>,
+    /// The pseudostates that are not contained.
+    pub open: Vec<VertexIx>,
     pub attributes: Vec<AttributeId>,
     pub timers: Vec<TimerId>,
     /// Whether a transition is triggered by any message at all.
@@ -106,6 +108,7 @@ impl<'m> Chart<'m> {
             regions: Arena::new(),
             vertices: Arena::new(),
             transitions: Arena::new(),
+            open: Vec::new(),
             attributes: Vec::new(),
             timers: Vec::new(),
             takes_any_message: false,
@@ -319,6 +322,7 @@ impl<'m> Chart<'m> {
             let (contained, is_cyclic) = self.look_ahead(vertex);
             self.vertices[vertex].is_contained = contained && !is_cyclic;
             self.vertices[vertex].is_cyclic = is_cyclic;
+            self.open.extend((!self.vertices[vertex].is_contained).then_some(vertex));
             if is_cyclic && self.vertices[vertex].kind == Kind::Junction {
                 self.vertices[vertex].kind = Kind::Choice;
             }

@@ -22,8 +22,9 @@ impl<'m> Lowering<'m> {
 
     pub(super) fn finish_path(&mut self, run: Runner<'_, 'm>, code: Block) -> Block {
         let chart = run.chart;
-        let open = chart.vertices.iter().filter(|&(id, vertex)| !chart.is_state(id) && !vertex.is_contained);
-        let open: Vec<_> = open.map(|(id, _)| (id, self.machine_var(run, MachineVar::Pending(id)))).collect();
+
+        let open: Vec<_> =
+            chart.open.iter().map(|&id| (id, self.machine_var(run, MachineVar::Pending(id)))).collect();
         if open.is_empty()
             || open.iter().all({
                 let writes = self.out.footprint(&code).writes;

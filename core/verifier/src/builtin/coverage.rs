@@ -1,14 +1,14 @@
 //! Unreachable states and dead transitions, each folded under its cause.
 
 use rustc_hash::FxHashSet;
-use statewalk_ir::Goal;
+use statewalk_ir::{Goal, NoteId};
 use statewalk_lower::{Meaning, SourceMap, TransitionEntry};
 use statewalk_model::{ElementId, Event, Guard, Model};
 use statewalk_report::outline::{state_key, transition_key};
 use statewalk_report::{CheckResult, DEAD_TRANSITIONS, Finding, GeneratedTest, UNREACHABLE_STATES};
 
 use super::Title;
-use crate::inquiry::Answer;
+use crate::inquiry::{Answer, Lead};
 use crate::subject::Subject;
 use crate::verdict::{Judge, count};
 
@@ -16,14 +16,12 @@ const STATES: Title = Title(UNREACHABLE_STATES, "Every state is reachable", "Som
 const TRANSITIONS: Title =
     Title(DEAD_TRANSITIONS, "Every transition can fire", "Some run fires each transition.");
 
+fn notes(map: &SourceMap) -> impl Iterator<Item = NoteId> + '_ {
+    map.states.iter().map(|state| state.entered).chain(map.transitions.iter().map(|each| each.fired))
+}
+
 pub fn goals(subject: &Subject) -> Vec<Goal> {
-    let map = &subject.lowered.map;
-    map.states
-        .iter()
-        .map(|state| state.entered)
-        .chain(map.transitions.iter().map(|each| each.fired))
-        .map(Goal::Note)
-        .collect()
+    notes(&subject.lowered.map).map(Goal::Note).collect()
 }
 
 /// Which states and transitions some run covers, or might.
@@ -42,7 +40,7 @@ struct Analysis<'a> {
 
 pub fn conclude(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
     let (model, map) = (&*judge.subject.model, &judge.subject.lowered.map);
-    let mut states: Vec<bool> = answer.witnesses.iter().map(Option::is_some).collect();
+    let mut states: Vec<bool> = answer.leads.iter().map(Option::is_some).collect();
     let found = Covered { transitions: states.split_off(map.states.len()), states };
     // Where the search was cut short, what the drawing alone rules out is still proved.
     let possible = match answer.doubt {
@@ -82,10 +80,12 @@ pub fn conclude(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
 /// Runs that together cover all that the witnesses do. The longest come first, since they cover most.
 pub fn tests(subject: &Subject, answer: &Answer) -> Vec<GeneratedTest> {
     let map = &subject.lowered.map;
-    let mut runs: Vec<_> = answer.witnesses.iter().flatten().collect();
-    runs.sort_by_key(|evidence| std::cmp::Reverse(evidence.steps.len()));
+    let mut runs: Vec<(NoteId, &Lead)> =
+        notes(map).zip(&answer.leads).filter_map(|(goal, lead)| Some((goal, lead.as_deref()?))).collect();
+    runs.sort_by_key(|(_, lead)| std::cmp::Reverse(lead.run.moves.len()));
     let mut covered = FxHashSet::default();
-    let test = |evidence: &std::rc::Rc<crate::inquiry::Evidence>| {
+    let test = |(goal, lead): (NoteId, &Lead)| {
+        let evidence = &*(!covered.contains(&goal)).then(|| lead.confirm().ok())??;
         let notes = evidence.steps.iter().flat_map(|step| &step.notes).map(|(note, _)| *note);
         let covers: Vec<String> = notes
             .filter(|&note| covered.insert(note))

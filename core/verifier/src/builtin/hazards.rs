@@ -1,16 +1,20 @@
 //! The built-in checks that look for something bad, and show the run to it.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use statewalk_ir::{Expr, Goal, Interpreter, NoteId, Stop};
 use statewalk_lower::{Fate, Meaning};
+use statewalk_model::ElementId;
 use statewalk_report::{CheckResult, Finding, Semantics, Verdict};
 
 use super::{Title, note, order};
-use crate::inquiry::{Answer, Doubt, Evidence, RAISED_POOL_LIMIT};
+use crate::inquiry::{Answer, Doubt, Evidence, Lead, RAISED_POOL_LIMIT};
 use crate::subject::Subject;
 use crate::trace;
 use crate::verdict::{Judge, queue_limit};
+
+const MOST_NAMED: usize = 8;
 
 const DEADLOCK: Title = Title("deadlock", "No deadlock", "Something can always happen next.");
 const CONFLICTS: Title = Title(
@@ -75,6 +79,10 @@ pub fn deadlock(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
         let mut names: Vec<&str> = states.iter().map(|state| state.name.as_str()).collect();
         if names.is_empty() {
             names = stuck.iter().map(|&part| map.lifelines[part].as_str()).collect();
+        }
+        let more = format!("{} more", names.len().saturating_sub(MOST_NAMED));
+        if names.len() > MOST_NAMED {
+            names.splice(MOST_NAMED.., [more.as_str()]);
         }
         let element = states.first().map_or(map.part_elements[0], |state| state.element);
         findings.push(judge.finding(
@@ -215,24 +223,26 @@ pub fn signal_goals(subject: &Subject) -> Vec<Goal> {
 
 pub fn signals(judge: Judge, answer: &Answer) -> Vec<CheckResult> {
     let map = &judge.subject.lowered.map;
-    let receipts = passed(judge.subject, is_receipt, answer);
-    let mut dropped = Vec::new();
-    let mut all_are_taken = true;
-    for (_, meaning) in notes_of(judge.subject, is_receipt) {
-        let Meaning::Receive { part, event, signal, fate: Fate::Dropped } = meaning else { continue };
-        let taken =
-            Meaning::Receive { part: *part, event: event.clone(), signal: *signal, fate: Fate::Taken };
-        if receipts.iter().all(|(passed, _)| **passed != taken) {
-            all_are_taken = false;
-            let message = format!("{event} reaches {}, which always drops it.", map.lifelines[*part]);
-            let evidence =
-                receipts.iter().find(|(passed, _)| *passed == meaning).filter(|_| answer.doubt.is_none());
-            let is_new = dropped.iter().all(|known: &Finding| known.message != message);
-            dropped.extend(evidence.filter(|_| is_new).map(|(_, evidence)| {
-                note(judge.finding(signal.unwrap_or(map.part_elements[*part]), message, Some(evidence)))
-            }));
+    // For each part and signal: whether some run takes it, and a run that drops it.
+    let mut fates: BTreeMap<(usize, ElementId), (bool, Option<&Lead>)> = BTreeMap::new();
+    for ((_, meaning), lead) in notes_of(judge.subject, is_receipt).zip(&answer.leads) {
+        if let Meaning::Receive { part, signal: Some(signal), fate, .. } = *meaning {
+            let (is_taken, dropping) = fates.entry((part, signal)).or_default();
+            *is_taken |= fate == Fate::Taken && lead.is_some();
+            *dropping = dropping.or(lead.as_deref().filter(|_| fate == Fate::Dropped));
         }
     }
+    fates.retain(|_, (is_taken, _)| !*is_taken);
+    let all_are_taken = fates.is_empty();
+    let finding = |((part, signal), (_, dropping)): ((usize, ElementId), (bool, Option<&Lead>))| {
+        let message = format!(
+            "{} reaches {}, which always drops it.",
+            judge.subject.model.label(signal),
+            map.lifelines[part]
+        );
+        Some(note(judge.finding(signal, message, dropping?.confirm().ok().as_ref())))
+    };
+    let dropped = fates.into_iter().filter(|_| answer.doubt.is_none()).filter_map(finding).collect();
     let mut results = vec![judge.summarise(DROPPED, dropped, answer, all_are_taken)];
     if judge.subject.semantics == Semantics::Uml {
         results.push(pools(judge, answer));
