@@ -142,6 +142,7 @@ test("kept work of version 1 opens, and that of a later version is refused", asy
 
 test("a saved trace and accepted findings of version 1 open", async () => {
   const page = await visit(kettle);
+  await page.click('[data-check="unreachable-states"] button');
   await page.setInputFiles("#accepted", samplePath("accepted-1.json"));
   await page.waitForSelector(".findings >> text=Accepted: kept for the next model");
   await page.setInputFiles("#replay", samplePath("trace-1.json"));

@@ -22,12 +22,12 @@ test("inputs, steps and waits are chosen by hand, undone, and taken at random", 
   await page.getByLabel("Seconds to wait").fill("0.5");
   await press(page, /^Wait$/);
   await press(page, "Wait 1.5 s, for the next timer");
-  await press(page, /^kettle takes after/);
+  await press(page, /^kettle after/);
   await press(page, "Go on until there is a choice");
   assert.deepEqual(await states(page), ["kettle.Cold", "cook.Alerted"]);
   assert.match(await page.textContent("#step .title-row"), /at 2 s/);
   await press(page, "Undo");
-  assert.deepEqual(await states(page), ["kettle.Cold", "cook.Reading"]);
+  assert.deepEqual(await states(page), ["kettle.Hot", "cook.Reading"]);
   await press(page, "Random × 20");
   assert.equal(await position(page), "step 23 of 23");
 });

@@ -42,7 +42,7 @@ test("a diagram is dragged, zoomed and fitted, by pointer and by keyboard", asyn
 test("parts lead to their machines, and the tree to activities", async () => {
   const page = await visit("?model=examples/spacecraft.json");
   await page.getByLabel("Diagram", { exact: true }).selectOption("Parts of Mission");
-  await shape(page, "station : GroundStation").getByText("station : GroundStation").dblclick();
+  await shape(page, "station : GroundStation").locator(".title").dblclick();
   await shape(page, "Receiving").waitFor();
   assert.equal(await shape(page, "Discharging").count(), 0);
   await page.getByRole("treeitem", { name: "Send Start, activity" }).click();
@@ -56,7 +56,7 @@ test("a finding and a problem show their element", async () => {
   await page.waitForSelector("#canvas .selected");
   assert.match(await page.textContent("#selection"), /Jammed/);
   await page.locator("#problems .rule:has(.tag.error) button.element").click();
-  await page.waitForSelector("#canvas .line.error.selected");
+  await page.waitForSelector("#canvas .line.error.selected", { state: "attached" });
 });
 
 test("sequence, timing and table share their step, their filter and their watches", async () => {

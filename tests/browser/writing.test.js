@@ -11,7 +11,7 @@ const verdictNamed = (page, name) => page.locator("[data-verdict]", { hasText: n
 
 test("a property is built by clicking states and values", async () => {
   const page = await visit(kettle);
-  await shape(page, "Hot").getByText("Hot").click();
+  await shape(page, "Hot").locator(".title").click();
   await button(page, "Use in a property").click();
   await page.getByRole("treeitem", { name: "water, value" }).click();
   await page.getByLabel("Test of kettle.water").selectOption("is below");
@@ -67,7 +67,7 @@ test("text is checked again as it is typed, and no verdict outlasts the text tha
   assert.equal((await saved(page, "Save the text")).buffer.toString(), mended);
 
   await button(page, "Diagram").click();
-  await page.waitForSelector("#canvas >> text=water > 1");
+  await page.waitForSelector("#canvas text >> text=water > 1");
   await button(page, "Text").click();
   await page.locator(".cm-content").press("ControlOrMeta+z");
   await page.waitForSelector('[data-verdict="violated"]:not([data-check])');

@@ -61,8 +61,10 @@ impl Highlights {
             result.keys.iter().for_each(|key| self.add(key, highlight));
         }
         let open = || report.diagnostics.iter().filter(|each| each.accepted.is_none());
-        let names =
-            open().flat_map(|each| [&each.element_id, &each.element].map(|name| (name, each.severity)));
+        let names = open().flat_map(|each| {
+            let id = outline.within.get(&each.element_id).unwrap_or(&each.element_id);
+            [id, &each.element].map(|name| (name, each.severity))
+        });
         let mut worst: HashMap<&str, Severity> = HashMap::new();
         for (name, severity) in names.filter(|(name, _)| !name.is_empty()) {
             worst.entry(name).and_modify(|worst| *worst = severity.min(*worst)).or_insert(severity);

@@ -19,6 +19,9 @@ pub struct Outline {
     pub activities: Vec<Activity>,
     /// The diagrams saved in the files that show any of the system's states.
     pub sheets: Vec<Sheet>,
+    /// By id: what has no key itself, such as a trigger or a pin, and the id of its nearest owner that has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub within: BTreeMap<String, String>,
     /// The signals that can be sent.
     pub signals: Vec<Element>,
     /// The name of the model's file, without folders, if there is just one.

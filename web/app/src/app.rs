@@ -206,6 +206,6 @@ fn listen(link: &Scope<App>) -> Vec<EventListener> {
         listen("dragleave", |event, _| Message::Dragging(event.related_target().is_some())),
         listen("drop", |_, data| Message::Open(browser::files_of(data.files()))),
         // A link that differs only in its fragment does not load the page anew.
-        EventListener::new(&window, "hashchange", move |_| link.send_message(Message::Follow)),
+        EventListener::new(&window, "popstate", move |_| link.send_message(Message::Follow)),
     ]
 }

@@ -24,13 +24,16 @@ pub fn paths(outline: &Outline) -> impl Iterator<Item = (&Element, &String)> {
     states(outline).chain(values(outline).map(|value| (&value.element, &value.path)))
 }
 
-/// The key of the first element that has each id, and each qualified name.
+/// The key of the first element that has each id or holds it, and that has each qualified name.
 pub fn keys(outline: &Outline) -> HashMap<String, String> {
     let mut keys = HashMap::new();
     for element in outline.elements() {
         for name in [&element.id, &element.qualified_name].into_iter().filter(|name| !name.is_empty()) {
             keys.entry(name.clone()).or_insert_with(|| element.key.clone());
         }
+    }
+    for (id, owner) in &outline.within {
+        keys.extend(keys.get(owner).map(|key| (id.clone(), key.clone())));
     }
     keys
 }

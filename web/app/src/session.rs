@@ -54,6 +54,8 @@ pub struct Session {
     pub shown: Option<Shown>,
     /// The run whose results are shown as they come, until the user chooses.
     pub following: Option<RunId>,
+    /// The name of the result that the user chose last. It is shown again when its check has run again.
+    pub preferred: Option<String>,
     pub simulator: Option<SimulatorView>,
     pub awaited: Option<Walk>,
     pub filter: Filter,
@@ -120,6 +122,7 @@ impl Session {
             marks: Shared::default(),
             shown: None,
             following: None,
+            preferred: None,
             simulator: None,
             awaited: None,
             filter: work.filter.clone(),

@@ -4,6 +4,8 @@ mod activity;
 pub mod architecture;
 mod machine;
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use statewalk_ir::index;
 use statewalk_lower::{Format, Meaning, SourceMap, ValueEntry, labels};
@@ -71,14 +73,30 @@ pub fn of(subject: &Subject, file: Option<String>) -> Result<Outline, Refusal> {
         };
         part.activities = model::closure(None, next).into_iter().flatten().collect();
     }
-    Ok(Outline {
+    let outline = Outline {
         parts,
         activities,
         sheets: sheets(model, map),
         signals: outliner.signals(),
         file,
-        is_architecture: false,
-    })
+        ..Outline::default()
+    };
+    Ok(Outline { within: within(model, &outline), ..outline })
+}
+
+/// A block may hold whole packages, so what lies directly in one is left out.
+fn within(model: &Model, outline: &Outline) -> BTreeMap<String, String> {
+    let keyed: FxHashSet<&str> = outline.elements().map(|element| element.id.as_str()).collect();
+    let blocks: FxHashSet<&str> =
+        outline.parts.iter().flat_map(|part| &part.block).map(|block| block.id.as_str()).collect();
+    let owned = model.elements.iter().filter_map(|(element, own)| {
+        let mut ids = model.ancestry(element).map(|owner| &model.elements[owner].source_id);
+        let owner = ids.find(|id| !id.is_empty() && keyed.contains(id.as_str()))?;
+        let is_wanted =
+            *owner != own.source_id && !own.source_id.is_empty() && !blocks.contains(owner.as_str());
+        is_wanted.then(|| (own.source_id.clone(), owner.clone()))
+    });
+    owned.collect()
 }
 
 fn sheets(model: &Model, map: &SourceMap) -> Vec<Sheet> {

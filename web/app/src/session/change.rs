@@ -85,7 +85,7 @@ impl Session {
             }
             Change::Remove(id) => self.remove(id),
             Change::Choose(choice) => {
-                self.following = None;
+                (self.following, self.preferred) = (None, Some(choice.name.clone()));
                 self.choose(choice);
             }
             Change::Step(step) => {
@@ -118,7 +118,7 @@ impl Session {
     }
 
     fn take_report(&mut self, id: RunId, report: Report) {
-        let Some(run) = self.run_mut(id) else { return };
+        let Some(run) = self.runs.iter_mut().find(|run| run.id == id) else { return };
         match &run.question {
             Question::Tests => run.tests = report.tests,
             Question::Own => run.results = report.results,
@@ -127,7 +127,7 @@ impl Session {
                 run.results.iter_mut().for_each(|result| result.name = run.question.title());
             }
         }
-        let most_telling = run.most_telling();
+        let most_telling = run.most_telling(self.preferred.as_ref());
         if let Some(environment) = report.environment {
             let offered = &mut self.context.offered_inputs;
             if self.settings.inputs.is_none() {

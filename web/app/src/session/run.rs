@@ -58,10 +58,15 @@ impl Run {
         })
     }
 
-    /// What a newcomer should see first: a property before a built-in check, and a run before none.
-    pub fn most_telling(&self) -> Option<Choice> {
+    /// The preferred result, or else what a newcomer should see first: a property before a built-in check, and a run before none.
+    pub fn most_telling(&self, preferred: Option<&String>) -> Option<Choice> {
         let (choice, result) = self.choices().min_by_key(|(_, result)| {
-            (result.check.is_some(), result.verdict != Verdict::Violated, result.trace.is_none())
+            (
+                Some(&result.name) != preferred,
+                result.check.is_some(),
+                result.verdict != Verdict::Violated,
+                result.trace.is_none(),
+            )
         })?;
         Some(choice.with_first_trace(result))
     }
