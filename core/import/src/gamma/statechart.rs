@@ -29,18 +29,13 @@ impl<'a> Reader<'a, '_> {
         self.model.elements[element].owner = self.ids.elements.insert(chart, element);
         let region_order = chart.text("orthogonalRegionSchedulingOrder").unwrap_or("SEQUENTIAL");
         let machine = self.model.machines.alloc(Machine {
-            element,
-            regions: Vec::new(),
-            points: Vec::new(),
-            transitions: Vec::new(),
-            attributes: Vec::new(),
-            timers: Vec::new(),
             scheduling: Scheduling {
                 outer_first: chart.text("schedulingOrder") != Some("BOTTOM_UP"),
                 guards_at_start: chart.text("guardEvaluation") == Some("BEGINNING_OF_STEP"),
                 regions_in_any_order: region_order != "SEQUENTIAL",
                 history_by_default: true,
             },
+            ..crate::record::empty_machine(element)
         });
         let behavior = Behavior { element, parameters: Vec::new(), body: Body::Machine(machine) };
         self.model.blocks[block].behavior = Some(self.model.behaviors.alloc(behavior));
