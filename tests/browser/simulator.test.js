@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { NEVER_DRY, button, file, goToStep, kettle, kettleText, position, retype, saved, verdictOf, visitor } from "./user.js";
+import { NEVER_DRY, button, drop, file, goToStep, kettle, kettleText, position, retype, saved, verdictOf, visitor } from "./user.js";
 
 const visit = visitor();
 const states = (page) => page.locator("#step .states li").allTextContents();
@@ -56,7 +56,7 @@ test("a saved trace replays, and names the step at which a changed model departs
   assert.equal(JSON.parse(trace.buffer).version, 1);
 
   const other = await visit(kettle);
-  await other.setInputFiles("#replay", trace);
+  await drop(other, [trace]);
   await other.waitForSelector("#answer >> text=The model follows it to its end");
   assert.equal(await position(other), end);
   await retype(other, kettleText.replace("water > 0", "water > 2"));

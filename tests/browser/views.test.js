@@ -56,7 +56,7 @@ test("a finding and a problem show their element", async () => {
   await page.waitForSelector("#canvas .selected");
   assert.match(await page.textContent("#selection"), /Jammed/);
   await page.locator("#problems .rule:has(.tag.error) button.element").click();
-  await page.waitForSelector("#canvas .line.error.selected", { state: "attached" });
+  await page.waitForSelector("#canvas .error.selected >> text=no event", { state: "attached" });
 });
 
 test("sequence, timing and table share their step, their filter and their watches", async () => {

@@ -110,12 +110,23 @@ impl App {
         // Text with mistakes is opened, to be mended.
         let is_mendable = |failure: &Failure| {
             let has_place = failure.places.iter().any(|(place, _)| browser::is_text(&place.file));
-            has_place || link.work.is_some() && files.iter().any(|file| browser::is_text(&file.name()))
+            has_place || link.work.is_some() && files.iter().all(|file| browser::is_text(&file.name()))
         };
         if let Some(failure) = overview.as_ref().err().filter(|failure| !is_mendable(failure)) {
             verifier.close();
-            self.alert = Some(failure.message.clone());
-            return;
+            let (cause, can_replay) = (failure.message.clone(), self.session.is_some());
+            return scope.send_future(async move {
+                // What is no model may be a trace of the open one.
+                match &files[..] {
+                    [file] if can_replay && file.name().ends_with(".json") => {
+                        match browser::read_json(file).await {
+                            Ok(trace) => Message::Replay(file.name(), trace),
+                            Err(_) => Message::Alert(Some(cause)),
+                        }
+                    }
+                    _ => Message::Alert(Some(cause)),
+                }
+            });
         }
         let mut session = Session::new(id, files, verifier, link, &work);
         session.take_overview(overview);
