@@ -299,8 +299,40 @@ export async function fetchFile(address) {
     throw refuse("its server cannot be reached, or does not let other sites read it (CORS)");
   });
   if (!response.ok) throw refuse(`its server answered with status ${response.status}`);
-  const name = new URL(response.url).pathname.split("/").pop() || "model";
+  const { pathname } = new URL(response.url);
+  // An unpacked FMU is known by its folder.
+  const name = pathname.match(/[^/]+\/modelDescription\.xml$|[^/]+$/)?.[0] ?? "model";
   // Decodes the escapes, and leaves a stray % alone.
   const decoded = new URLSearchParams(`n=${name.replace(/[+&]/g, encodeURIComponent)}`).get("n");
   return new File([await response.blob()], decoded ?? name);
+}
+
+const MOST_DROPPED = 10_000;
+
+/**
+ * The files of a drop. Those in a folder are named by their paths, and hidden ones are passed over.
+ * Call it while the drop is being handled.
+ * @param {DataTransfer} data
+ * @returns {Promise<File[]>}
+ */
+export async function droppedFiles(data) {
+  const dropped = [...data.items].map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
+  const files = dropped.flatMap(({ entry, file }) => (file && !entry?.isDirectory ? [file] : []));
+  const pending = dropped.flatMap(({ entry }) => (entry?.isDirectory ? [entry] : []));
+  for (const entry of pending) {
+    if (pending.length > MOST_DROPPED) throw new Refusal(`The folder holds more than ${MOST_DROPPED} files. Drop a smaller one.`);
+    if (entry.isFile) {
+      const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
+      files.push(new File([file], entry.fullPath.slice(1)));
+      continue;
+    }
+    const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+    /** @returns {Promise<FileSystemEntry[]>} */
+    const next = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    const inside = [];
+    for (let some = await next(); some.length > 0; some = await next()) inside.push(...some);
+    const shown = inside.filter(({ name }) => !name.startsWith("."));
+    pending.push(...shown.sort((a, b) => (a.name < b.name ? -1 : 1)).slice(0, MOST_DROPPED));
+  }
+  return files;
 }

@@ -11,7 +11,7 @@ use web_sys::{DragEvent, File};
 use yew::html::Scope;
 use yew::{Component, Context, Html};
 
-use crate::browser::{self, Link};
+use crate::browser::Link;
 use crate::session::{Change, RunId, Session, Status};
 use crate::view;
 use crate::work::{Question, Work};
@@ -189,22 +189,30 @@ impl App {
 /// Files may be dropped anywhere. Left alone, the browser would leave the page to show them.
 fn listen(link: &Scope<App>) -> Vec<EventListener> {
     let window = gloo::utils::window();
-    let listen = |name: &'static str, react: fn(&DragEvent, web_sys::DataTransfer) -> Message| {
+    let listen = |name: &'static str, react: fn(&Scope<App>, &DragEvent, web_sys::DataTransfer)| {
         let (link, options) = (link.clone(), EventListenerOptions::enable_prevent_default());
         EventListener::new_with_options(&window, name, options, move |event| {
             let event: &DragEvent = event.unchecked_ref();
             if let Some(data) = event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))
             {
                 event.prevent_default();
-                link.send_message(react(event, data));
+                react(&link, event, data);
             }
         })
     };
     let link = link.clone();
     vec![
-        listen("dragover", |_, _| Message::Dragging(true)),
-        listen("dragleave", |event, _| Message::Dragging(event.related_target().is_some())),
-        listen("drop", |_, data| Message::Open(browser::files_of(data.files()))),
+        listen("dragover", |link, _, _| link.send_message(Message::Dragging(true))),
+        listen("dragleave", |link, event, _| {
+            link.send_message(Message::Dragging(event.related_target().is_some()))
+        }),
+        listen("drop", |link, _, data| {
+            link.send_message(Message::Dragging(false));
+            let files = crate::verifier::dropped(&data);
+            link.send_future(async {
+                files.await.map_or_else(|cause| Message::Alert(Some(cause)), Message::Open)
+            });
+        }),
         // A link that differs only in its fragment does not load the page anew.
         EventListener::new(&window, "popstate", move |_| link.send_message(Message::Follow)),
     ]

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use statewalk_drawing::View;
+use statewalk_report::architecture::{Architecture, Loop};
 use statewalk_report::{
     CheckResult, Diagnostic, Environment, Filter, Highlights, Outline, Overview, Place, Report, Request,
     SimulatorView, Trace,
@@ -73,6 +74,8 @@ pub struct Context {
     /// The inputs, with those that were since left out.
     pub offered_inputs: Vec<String>,
     pub diagnostics: Option<Vec<Diagnostic>>,
+    pub loops: Vec<Loop>,
+    pub architectures: Vec<Architecture>,
 }
 
 /// A simulation or a replay that was asked for.
@@ -169,9 +172,10 @@ impl Session {
             system: self.context.system.clone(),
             environment: self.context.environment.clone(),
             diagnostics: self.context.diagnostics.clone().unwrap_or_default(),
+            loops: self.context.loops.clone(),
+            architectures: self.context.architectures.clone(),
             results: self.results().cloned().collect(),
             tests: self.runs.iter().flat_map(|run| &run.tests).cloned().collect(),
-            ..Report::default()
         }
     }
 
@@ -230,6 +234,7 @@ impl Session {
         (self.epoch, self.marks, self.checks_from_here) = (epoch, Shared::default(), false);
         (self.shown, self.following, self.simulator, self.awaited) = (None, None, None, None);
         self.context.diagnostics = None;
+        (self.context.loops, self.context.architectures) = Default::default();
     }
 
     pub fn remove(&mut self, id: RunId) {

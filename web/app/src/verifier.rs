@@ -27,6 +27,8 @@ extern "C" {
     #[wasm_bindgen(method, catch, js_class = "Verifier")]
     async fn outline(this: &Pool, request: JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_class = "Verifier")]
+    async fn export(this: &Pool, request: JsValue, format: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_class = "Verifier")]
     async fn simulator(this: &Pool, request: JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_class = "Verifier")]
     async fn obey(this: &Pool, command: JsValue) -> Result<JsValue, JsValue>;
@@ -46,11 +48,21 @@ extern "C" {
     async fn runtime() -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_name = fetchFile)]
     async fn fetch_file(address: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = droppedFiles)]
+    fn dropped_files(data: &web_sys::DataTransfer) -> js_sys::Promise;
 }
 
 /// Loads the worker while the user is still choosing a file. The first job reports any failure.
 pub fn warm_up() {
     yew::platform::spawn_local(async { drop(runtime().await) });
+}
+
+/// Takes the drop's items at once, since they are gone when its event ends.
+pub fn dropped(data: &web_sys::DataTransfer) -> impl Future<Output = Result<Vec<File>, String>> + use<> {
+    let files = wasm_bindgen_futures::JsFuture::from(dropped_files(data));
+    async {
+        Ok(js_sys::Array::from(&files.await.map_err(message)?).iter().map(JsCast::unchecked_into).collect())
+    }
 }
 
 pub async fn fetch(addresses: &[String]) -> Result<Vec<File>, String> {
@@ -99,6 +111,10 @@ impl Verifier {
 
     pub async fn outline(&self, request: &Request) -> Result<Outline, Failure> {
         answer(self.0.outline(to_js(request)).await?)
+    }
+
+    pub async fn export(&self, request: &Request, format: &str) -> Result<String, Failure> {
+        answer(self.0.export(to_js(request), format).await?)
     }
 
     pub async fn simulator(&self, request: &Request) -> Result<SimulatorView, Failure> {

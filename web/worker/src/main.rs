@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use statewalk_report::Request;
-use statewalk_verifier::{Check, ExportFormat, File, Project, Refusal, Simulator};
+use statewalk_verifier::{Check, ExportFormat, File, Project, Refusal, Simulator, is_model};
 use statewalk_web_host::BrowserHost;
 use wasm_bindgen::prelude::*;
 
@@ -57,7 +57,11 @@ impl Files {
     }
 
     pub fn add(&mut self, name: String, bytes: Vec<u8>) {
-        self.0.push(File { name, bytes });
+        let file = File { name, bytes };
+        // Of a folder, only the models are taken.
+        if !file.name.contains('/') || is_model(&file) {
+            self.0.push(file);
+        }
     }
 
     pub fn load(self) -> Result<Model, Refused> {

@@ -128,6 +128,9 @@ impl Session {
             }
         }
         let most_telling = run.most_telling(self.preferred.as_ref());
+        if !report.architectures.is_empty() {
+            self.context.environment = None;
+        }
         if let Some(environment) = report.environment {
             let offered = &mut self.context.offered_inputs;
             if self.settings.inputs.is_none() {
@@ -140,6 +143,7 @@ impl Session {
             }
             self.context.environment = Some(environment);
         }
+        (self.context.loops, self.context.architectures) = (report.loops, report.architectures);
         self.context.system = report.system;
         self.context.diagnostics = Some(report.diagnostics);
         self.mark();
@@ -168,7 +172,9 @@ impl Session {
         if let Some(outline) = &self.outline {
             let keyed = self.results().filter(|result| !result.keys.is_empty());
             let diagnostics = self.context.diagnostics.clone().unwrap_or_default();
-            let report = Report { diagnostics, results: keyed.cloned().collect(), ..Report::default() };
+            let loops = self.context.loops.clone();
+            let report =
+                Report { diagnostics, loops, results: keyed.cloned().collect(), ..Report::default() };
             self.marks = Shared::new(Highlights::default().with_report(outline, &report));
         }
     }

@@ -70,6 +70,7 @@ fn without_answer(session: &Session, link: &Link) -> Html {
         _ if session.is_busy() => {
             html! { <p class="quiet">{ "Checking. Results appear as they are decided." }</p> }
         }
+        _ if super::loops::is_only_architecture(session) => super::loops::heading(session),
         _ => html! { <p class="quiet">{ "Choose a check, or type a property." }</p> },
     };
     html! { <header aria-live="polite" tabindex="0">{ content }</header> }

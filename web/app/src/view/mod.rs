@@ -9,6 +9,7 @@ mod editor;
 mod environment;
 mod hooks;
 mod lesson;
+mod loops;
 mod model;
 mod panes;
 mod problems;
@@ -90,7 +91,7 @@ fn actions(session: &Session, link: &Link) -> Html {
         || session.runs.iter().any(|run| matches!(run.status, Status::Waiting | Status::Crashed(_)));
     html! {
         <>
-            <button disabled={!session.is_ready()} onclick={link.callback(|_| Message::Simulate { from_here: false })}>
+            <button disabled={!session.is_ready() || loops::is_only_architecture(session)} onclick={link.callback(|_| Message::Simulate { from_here: false })}>
                 { "Simulate" }
             </button>
             <button onclick={link.callback(|_| Message::Share)}>{ "Share" }</button>
@@ -121,8 +122,11 @@ fn workbench(session: &Session, link: &Link) -> Html {
                 <panes::Panes upper={model_views(session, link)} lower={run::pane(session, link).or(steady)}/>
             </section>
             <div class="side right">
-                { checks::panel(session, link) }
-                { step::panel(session, link) }
+                if !loops::is_only_architecture(session) {
+                    { checks::panel(session, link) }
+                    { step::panel(session, link) }
+                }
+                { loops::panel(session, link) }
             </div>
         </main>
     }

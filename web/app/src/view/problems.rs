@@ -41,7 +41,7 @@ pub fn panel(session: &Session, link: &Link) -> Html {
     }
 }
 
-fn problem(session: &Session, diagnostic: &Diagnostic, link: &Link) -> Html {
+pub fn problem(session: &Session, diagnostic: &Diagnostic, link: &Link) -> Html {
     html! {
         <li>
             <p>{ &diagnostic.message }</p>

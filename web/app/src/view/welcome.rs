@@ -8,7 +8,7 @@ use super::lesson::use_lessons;
 use crate::work::{self, Recent};
 
 /// The file under `static/examples`, its title, and what it shows.
-const EXAMPLES: [(&str, &str, &str); 3] = [
+const EXAMPLES: [(&str, &str, &str); 5] = [
     (
         "spacecraft.json",
         "Spacecraft",
@@ -18,6 +18,16 @@ const EXAMPLES: [(&str, &str, &str); 3] = [
         "spacecraft-fixed.json",
         "Spacecraft, fixed",
         "One action has moved. The same run is now proved impossible.",
+    ),
+    (
+        "water-tanks.xmi",
+        "Water tanks",
+        "A tank and its controller, wired for co-simulation. There is feedback, but no algebraic loop.",
+    ),
+    (
+        "water-tanks-loop.xmi",
+        "Water tanks, with a loop",
+        "The drain now returns its water at once. See the loop, and the connection to delay.",
     ),
     ("starter.sysml", "Write your own", "A lamp in a few lines of SysML v2 text, checked again as you type."),
 ];
@@ -71,7 +81,7 @@ pub fn Welcome(props: &Props) -> Html {
             <div class="drop-zone">
                 <p class="lead">{ "Drop a model here" }</p>
                 <p class="quiet">
-                    { "Cameo (.mdzip, .mdxml, XMI), Papyrus (.uml), OpenMBEE (JSON), SysML v2 text or Gamma (.gsm with its .gpm)" }
+                    { "Cameo (.mdzip, .mdxml, XMI), Papyrus (.uml), OpenMBEE (JSON), SysML v2 text, Gamma (.gsm with its .gpm), or an SSP package or multi-model with its FMUs" }
                 </p>
                 <FilePicker id="choose" label="Choose files" primary=true onfiles={&props.onfiles}/>
             </div>
