@@ -91,12 +91,23 @@ impl PortGraph {
         PortGraph { ports: architecture.terminals.len(), edges: connections.chain(dependencies).collect() }
     }
 
-    pub fn analyse(&self) -> Analysis {
+    fn graph(&self) -> Graph {
         let mut graph = Graph::with_capacity(self.ports, self.edges.len());
         (0..self.ports as u32).for_each(|port| _ = graph.add_node(port));
         for edge in &self.edges {
             graph.add_edge(edge.from.into(), edge.to.into(), edge.kind);
         }
+        graph
+    }
+
+    /// Only the ports of each loop.
+    pub fn cyclic_sets(&self) -> Vec<Vec<u32>> {
+        let parts = cyclic_parts(&self.graph(), &mut |_, _, _| true);
+        parts.iter().map(|part| part.node_weights().copied().collect()).collect()
+    }
+
+    pub fn analyse(&self) -> Analysis {
+        let graph = self.graph();
         // Each component comes before those that lead to it.
         let components = petgraph::algo::kosaraju_scc(&graph);
         let parts = extract_cyclic(&graph, &components);

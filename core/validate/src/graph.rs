@@ -2,22 +2,22 @@
 
 use std::hash::Hash;
 
-use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
+use statewalk_graph::{Edge, EdgeKind, PortGraph};
 
 /// Each largest set of nodes that lie on cycles through one another, in the order first mentioned.
 pub fn cycles<T: Copy + Eq + Hash>(edges: impl IntoIterator<Item = (T, T)>) -> Vec<Vec<T>> {
-    let mut graph = DiGraph::<T, ()>::new();
-    let mut indices = FxHashMap::default();
-    for (from, to) in edges {
-        let [from, to] = [from, to].map(|node| *indices.entry(node).or_insert_with(|| graph.add_node(node)));
-        graph.add_edge(from, to, ());
-    }
-    let mut components = petgraph::algo::kosaraju_scc(&graph);
-    components.retain(|nodes| nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]));
-    components.iter_mut().for_each(|nodes| nodes.sort());
-    components.sort();
-    components.into_iter().map(|nodes| nodes.into_iter().map(|node| graph[node]).collect()).collect()
+    let (mut nodes, mut numbers) = (Vec::new(), FxHashMap::default());
+    let mut number = |node| {
+        *numbers.entry(node).or_insert_with(|| {
+            nodes.push(node);
+            nodes.len() as u32 - 1
+        })
+    };
+    let edge = |(from, to)| Edge { from: number(from), to: number(to), kind: EdgeKind::Declared };
+    let edges = edges.into_iter().map(edge).collect();
+    let sets = PortGraph { ports: nodes.len(), edges }.cyclic_sets();
+    sets.into_iter().map(|set| set.into_iter().map(|number| nodes[number as usize]).collect()).collect()
 }
 
 /// The starts, and all that the edges lead to from them.

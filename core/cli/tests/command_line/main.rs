@@ -225,3 +225,19 @@ fn our_spacecraft_is_faulty_and_its_fix_is_proved_under_both_readings() {
         assert_eq!(check("spacecraft-fixed.json").results[0].verdict, Verdict::Holds);
     }
 }
+
+#[test]
+fn an_architecture_has_the_same_answer_from_check_and_validate() {
+    let folder = TempDir::new().unwrap();
+    let [plain, looping] =
+        ["water-tanks.xmi", "water-tanks-loop.xmi"].map(|name| format!("static/examples/{name}"));
+    for command in ["validate", "check"] {
+        run(checkout(), &[command, &plain]).exits(0).says("order of evaluation: ");
+        run(checkout(), &[command, &looping]).exits(1).says("delay: WT.D.dwo -> WT.T.win");
+        run(checkout(), &[command, &plain, &looping, "--system", "water-tanks.xmi"]).exits(0);
+    }
+    let diagram = folder.path().join("tanks.svg");
+    run(checkout(), &["check", &looping, "--diagram", diagram.to_str().unwrap()]).exits(1);
+    assert!(std::fs::read_to_string(diagram).unwrap().contains("class=\"error object\""));
+    run(checkout(), &["export", &plain, &looping, "--to", "cspm"]).exits(2).says("several systems");
+}

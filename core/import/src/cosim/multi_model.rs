@@ -1,9 +1,11 @@
 //! An INTO-CPS multi-model: FMUs by key, and connections between `{key}.instance.variable`s.
 
-use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use statewalk_model::Model;
 use statewalk_model::architecture::{Causality, Connection, Quantity};
 
@@ -15,9 +17,28 @@ use crate::format::base_name;
 
 #[derive(Deserialize)]
 pub struct MultiModel {
-    fmus: BTreeMap<String, String>,
-    #[serde(default)]
-    connections: BTreeMap<String, Vec<String>>,
+    #[serde(deserialize_with = "entries")]
+    fmus: Vec<(String, String)>,
+    #[serde(default, deserialize_with = "entries")]
+    connections: Vec<(String, Vec<String>)>,
+}
+
+/// An object's entries as written. An output that is listed twice keeps the targets of both.
+fn entries<'de, D: Deserializer<'de>, V: Deserialize<'de>>(json: D) -> Result<Vec<(String, V)>, D::Error> {
+    struct Entries<V>(PhantomData<V>);
+
+    impl<'de, V: Deserialize<'de>> Visitor<'de> for Entries<V> {
+        type Value = Vec<(String, V)>;
+
+        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+            out.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| object.next_entry().transpose()).collect()
+        }
+    }
+    json.deserialize_map(Entries(PhantomData))
 }
 
 pub fn parse(text: &str) -> Result<MultiModel, Cause> {
@@ -36,15 +57,18 @@ impl MultiModel {
         let system = element(model, stem(base_name(file)), "system", None, "");
         let mut assembly = Assembly::new(model, system, file);
         let root = assembly.builder.built.root();
+        let paths: FxHashMap<&str, &str> = self.fmus.iter().map(|(key, path)| (&**key, &**path)).collect();
+        let mut unconnected = paths.clone();
         let mut instances = FxHashMap::default();
         let mut port = |assembly: &mut Assembly<'a, '_>, end: &'a str, causality| {
-            let found = split(end.trim()).and_then(|names| Some((names, self.fmus.get(names.0)?)));
-            let Some(((_, instance, variable), path)) = found else {
+            let found = split(end.trim()).and_then(|names| Some((names, *paths.get(names.0)?)));
+            let Some(((key, instance, variable), path)) = found else {
                 let message = format!("{end} is not {{key}}.instance.variable with a key of \"fmus\".");
                 assembly.builder.report(UNKNOWN_END, system, message);
                 return Ok(None);
             };
             if !instances.contains_key(instance) {
+                unconnected.remove(key);
                 instances.insert(instance, assembly.instance(root, instance, path, library.fmu(path, file))?);
             }
             assembly.port(instances[instance], variable, Some((causality, Quantity::default())))
@@ -61,6 +85,9 @@ impl MultiModel {
                     assembly.builder.report("connection-reversed", element, message);
                 }
             }
+        }
+        for (key, path) in self.fmus.iter().filter(|(key, _)| unconnected.contains_key(key.as_str())) {
+            assembly.instance(root, key, path, library.fmu(path, file))?;
         }
         assembly.finish()
     }

@@ -24,10 +24,8 @@ impl<'a> Check<'a> {
         for connection in sound {
             self.values(connection, &sources);
         }
-        for (target, all) in sources.iter_mut() {
-            all.sort_unstable();
-            all.dedup();
-            if all.len() > 1 {
+        for (target, all) in sources.iter() {
+            if all.iter().any(|&source| source != all[0]) {
                 let rule =
                     if architecture.notation == Notation::Fmi { "several-sources" } else { "flows-merge" };
                 let names = list(&mut all.iter().map(|&source| self.path(source)), ", ");

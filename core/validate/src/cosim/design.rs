@@ -108,7 +108,7 @@ impl Check<'_> {
             upper: Option<u64>,
             count: u64,
         }
-        let mut tallies = statewalk_model::ArenaMap::<DeclarationId, Tally>::new();
+        let mut tallies = FxHashMap::<DeclarationId, Tally>::default();
         for member in owner.members.iter().filter(|member| member.is_composition) {
             let empty = Tally { first: member.element, lower: 0, upper: Some(0), count: 0 };
             let tally = tallies.entry(member.block).or_insert(empty);
@@ -122,8 +122,12 @@ impl Check<'_> {
         let name = |id: DeclarationId| model.label(design.blocks[id].element);
         for member in owner.members.iter().filter(|member| member.is_instance && has_compositions) {
             let lineage = closure(member.block, |each| design.blocks[each].generals.iter().copied());
-            match lineage.into_iter().find(|&each| tallies.contains_idx(each)) {
-                Some(block) => tallies[block].count += u64::from(member.instances()),
+            match lineage
+                .iter()
+                .find(|each| tallies.contains_key(each))
+                .and_then(|each| tallies.get_mut(each))
+            {
+                Some(tally) => tally.count += u64::from(member.instances()),
                 None => {
                     let message =
                         format!("{holder} has no composition that allows a {}.", name(member.block));
@@ -131,7 +135,8 @@ impl Check<'_> {
                 }
             }
         }
-        for (block, &Tally { first, lower, upper, count }) in tallies.iter() {
+        for &Member { block, .. } in &owner.members {
+            let Some(Tally { first, lower, upper, count }) = tallies.remove(&block) else { continue };
             if count < lower || upper.is_some_and(|upper| count > upper) {
                 let bound = upper
                     .filter(|_| count >= lower)

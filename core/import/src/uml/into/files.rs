@@ -1,7 +1,5 @@
 //! A model in several files: which belong together, what they import, and what they define twice.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use statewalk_model::closure;
 
@@ -11,32 +9,40 @@ use crate::store::{Item, Store};
 use crate::uml::Reader;
 use crate::uml::metaclass::{is_block, is_package, kind_of};
 
+type Documents = FxHashSet<usize>;
+
 const IMPORTED: [&str; 2] = ["importedPackage", "importedElement"];
 
 /// The documents of each model. Systems in files that do not lead to one another are separate models.
 /// A file of components, or one that uses a model's files, goes with every model if no system leads to it.
-pub fn groups(store: &Store, systems: &[Item], components: &[Item]) -> Vec<BTreeSet<usize>> {
-    let mut uses = vec![BTreeSet::new(); store.documents().len()];
-    for item in store.items().take_while(|_| store.documents().len() > 1) {
+pub fn groups(store: &Store, systems: &[Item], components: &[Item]) -> Vec<Documents> {
+    let count = store.documents().len();
+    let mut uses = vec![Documents::default(); count];
+    for item in store.items().take_while(|_| count > 1) {
         for feature in IMPORTED.into_iter().chain(["type", "general", "role"]) {
             uses[item.document()].extend(item.list(feature).map(Item::document));
         }
         // MMS may spread one package over several files.
         item.owner().map(|owner| uses[owner.document()].insert(item.document()));
     }
-    let reach = |document| BTreeSet::from_iter(closure(document, |each: usize| uses[each].iter().copied()));
-    let homes: BTreeSet<usize> = systems.iter().map(|each| each.document()).collect();
-    let all: BTreeSet<BTreeSet<usize>> = homes.into_iter().map(reach).collect();
-    let is_within_another =
-        |one: &BTreeSet<usize>| all.iter().any(|other| one != other && one.is_subset(other));
-    let mut groups: Vec<_> = all.iter().filter(|one| !is_within_another(one)).cloned().collect();
-    let claimed: BTreeSet<usize> = groups.iter().flatten().copied().collect();
-    let homes: BTreeSet<usize> = components.iter().map(|each| each.document()).collect();
+    let reach = |document| Documents::from_iter(closure(document, |each: usize| uses[each].iter().copied()));
+    let [with_system, with_component] =
+        [systems, components].map(|items| items.iter().map(|each| each.document()).collect::<Documents>());
+    let mut groups: Vec<Documents> = Vec::new();
+    for home in (0..count).filter(|each| with_system.contains(each)) {
+        if !groups.iter().any(|group| group.contains(&home)) {
+            let reached = reach(home);
+            groups.retain(|group| !group.is_subset(&reached));
+            groups.push(reached);
+        }
+    }
+    let claimed: Documents = groups.iter().flatten().copied().collect();
     let is_loose = |document: &usize| {
-        !claimed.contains(document) && (homes.contains(document) || !uses[*document].is_disjoint(&claimed))
+        !claimed.contains(document)
+            && (with_component.contains(document) || !uses[*document].is_disjoint(&claimed))
     };
-    let loose: BTreeSet<usize> = (0..uses.len()).filter(is_loose).flat_map(reach).collect();
-    groups.resize(groups.len().max(1), BTreeSet::new());
+    let loose: Documents = (0..count).filter(is_loose).flat_map(reach).collect();
+    groups.resize(groups.len().max(1), Documents::default());
     groups.iter_mut().for_each(|group| group.extend(&loose));
     groups
 }

@@ -136,6 +136,36 @@ fn a_missing_fmu_is_named_and_the_rest_is_checked() {
 }
 
 #[test]
+fn a_multi_model_loses_neither_a_repeated_key_nor_an_unconnected_fmu() {
+    let multi_model = r#"{"fmus": {"{m}": "m.fmu", "{view}": "view.fmu"},
+        "connections": {"{m}.a.y": ["{m}.a.u"], "{m}.a.y": ["{m}.b.u"]}}"#;
+    let report = validate(vec![file("mm.json", multi_model), file("m.xml", fmu(3, "", ""))]);
+    assert_eq!(rules(&report), ["fmu-missing", "possible-algebraic-loop"]);
+    assert_eq!(report.architectures[0].connections, 2);
+}
+
+#[test]
+fn a_model_may_be_split_over_files() {
+    let (start, end) = (
+        TANKS.find("<packagedElement").unwrap(),
+        TANKS.find("<packagedElement xmi:type=\"uml:Class").unwrap(),
+    );
+    let types = format!(
+        "{}{}</uml:Model></xmi:XMI>",
+        TANKS[..start].replace("\"model\"", "\"types\""),
+        &TANKS[start..end]
+    );
+    let blocks =
+        [&TANKS[..start], &TANKS[end..]].concat().replace("type=\"Height", "type=\"types.xmi#Height");
+    let report = validate(vec![file("types.xmi", types), file("blocks.xmi", blocks.as_str())]);
+    assert_eq!(report, validate(vec![file("tanks.xmi", TANKS)]));
+    let alone = validate(vec![file("blocks.xmi", blocks)]);
+    assert!(
+        !alone.diagnostics.is_empty() && rules(&alone).iter().all(|&rule| rule == "unresolved-reference")
+    );
+}
+
+#[test]
 fn a_type_is_followed_through_a_system_that_another_file_describes() {
     let outer = r#"<SystemStructureDescription><System name="Outer">
       <Elements><Component name="a" source="text.fmu"/><Component name="inner" source="inner.ssd"/></Elements>
