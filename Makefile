@@ -33,6 +33,7 @@ bench: site setup-tests
 	node tests/bench/spin.js
 	node tests/bench/loops.js
 	node tests/bench/timed.js
+	node tests/bench/large.js
 
 lint: setup node_modules
 	cargo fmt --all --check

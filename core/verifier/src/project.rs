@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use statewalk_engine::Host;
 use statewalk_lower::{Options, Reading, lower};
 use statewalk_model::architecture::Architecture;
@@ -18,6 +18,7 @@ const MOST_CANDIDATES_LISTED: usize = 40;
 pub struct Project {
     model: Rc<Model>,
     systems: Systems,
+    names: FxHashMap<BlockId, String>,
     /// The name of the only file.
     file: Option<String>,
 }
@@ -27,7 +28,8 @@ impl Project {
         let only = files.first().filter(|_| files.len() == 1);
         let file = only.and_then(|file| file.name.rsplit(['/', '\\']).next()).map(str::to_owned);
         let model = statewalk_import::import(files)?;
-        Ok(Project { systems: model.systems(), model: Rc::new(model), file })
+        let systems = model.systems();
+        Ok(Project { names: name_systems(&model, &systems.candidates), systems, model: Rc::new(model), file })
     }
 
     pub fn overview(&self) -> Overview {
@@ -231,24 +233,8 @@ impl Project {
         )
     }
 
-    /// Systems that would share a qualified name are told apart by a number.
     fn name(&self, block: BlockId) -> String {
-        let model = &self.model;
-        let element = model.blocks[block].element;
-        let name = model.qualified_name(element);
-        let earlier = self
-            .systems
-            .candidates
-            .iter()
-            .take_while(|&&other| other != block)
-            .map(|&other| model.blocks[other].element);
-        match earlier
-            .filter(|&other| model.name(other) == model.name(element) && model.qualified_name(other) == name)
-            .count()
-        {
-            0 => name,
-            namesakes => format!("{name} ({})", namesakes + 1),
-        }
+        self.names[&block].clone()
     }
 
     fn choose_system(&self, wanted: Option<&str>) -> Result<BlockId, Refusal> {
@@ -306,4 +292,15 @@ fn choose_among(problem: &str, mut names: Vec<String>) -> Refusal {
         names.push(format!("and {more} more"));
     }
     Refusal::because(format!("{problem}; choose one of these:\n  {}", names.join("\n  ")))
+}
+
+/// Systems that would share a qualified name are told apart by a number.
+fn name_systems(model: &Model, candidates: &[BlockId]) -> FxHashMap<BlockId, String> {
+    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+    let name = |&block: &BlockId| {
+        let name = model.qualified_name(model.blocks[block].element);
+        let count = *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        (block, if count == 1 { name } else { format!("{name} ({count})") })
+    };
+    candidates.iter().map(name).collect()
 }
