@@ -20,8 +20,8 @@ import * as assets from "./assets.js";
 const MOST_CHECKS = 3;
 /** One for the next check, and one for the questions beside it. */
 const MOST_IDLE = 2;
-/** A worker's memory never shrinks, so one that has grown this large is not kept. */
-const LARGEST_IDLE_BYTES = 512 * 2 ** 20;
+/** A worker's memory never shrinks, so one that a search has grown by this much is not kept. */
+const MOST_GROWTH_BYTES = 512 * 2 ** 20;
 /** A worker that has not answered a `cancel` by then is in the middle of something long. */
 const CANCEL_PATIENCE_MS = 2000;
 
@@ -67,6 +67,8 @@ export class Verifier {
   #lastQuestion = Promise.resolve();
   /** @type {Verifier | undefined} Its one worker holds the simulator's run. */
   #simulating;
+  /** What a worker takes with the model loaded, once that is known. */
+  #loadedBytes = 0;
   #running = 0;
   /** @type {Set<() => void>} */
   #waiting = new Set();
@@ -207,7 +209,8 @@ export class Verifier {
       post(worker, { type: "open", module, files: this.#files });
     }
     const ending = await converse(worker, job, watch, this.#closed.signal);
-    const reusable = ending.type === "refused" || (ending.type === "done" && ending.memoryBytes < LARGEST_IDLE_BYTES);
+    if (ending.type === "done" && job.type !== "check") this.#loadedBytes = Math.min(this.#loadedBytes || Infinity, ending.memoryBytes);
+    const reusable = ending.type === "refused" || (ending.type === "done" && ending.memoryBytes < this.#loadedBytes + MOST_GROWTH_BYTES);
     if (reusable && this.#idle.length < MOST_IDLE) this.#idle.push(worker);
     else worker.terminate();
     if (ending.type === "done") return JSON.parse(ending.json);
