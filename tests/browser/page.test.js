@@ -210,8 +210,12 @@ test("a worker that dies is replaced, and its check says why", async () => {
   await follow(endless, [["property", NEVER_ODD]]);
   await page.waitForSelector(".running >> text=states so far");
   for (const worker of page.workers()) {
-    await worker.evaluate(`if (wasm_bindgen.Running) wasm_bindgen.Running.prototype.advance = () => {
-      throw new WebAssembly.RuntimeError("memory access out of bounds");
+    // Only a check that is under way traps: the next to start mends its worker.
+    await worker.evaluate(`if (wasm_bindgen.Running) {
+      const [running, model] = [wasm_bindgen.Running.prototype, wasm_bindgen.Model.prototype];
+      const [advance, check] = [running.advance, model.check];
+      running.advance = () => { throw new WebAssembly.RuntimeError("memory access out of bounds"); };
+      model.check = function (request) { running.advance = advance; return check.call(this, request); };
     }; 0`);
   }
   assert.match(await page.textContent('.crashed[data-verdict="unknown"]'), /memory access out of bounds/);

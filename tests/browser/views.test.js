@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { NEVER_DRY, button, drawn, drop, file, goToStep, kettle, position, shape, sketch, type, verdictOf, visitor } from "./user.js";
+import { NEVER_DRY, button, drawn, file, goToStep, kettle, position, shape, sketch, verdictOf, visitor } from "./user.js";
 
 const visit = visitor();
 const titles = (page, kind) => page.locator(`#canvas .${kind} .title`).allTextContents();
@@ -93,10 +93,9 @@ test("sequence, timing and table share their step, their filter and their watche
 });
 
 test("of 10,000 steps each view draws only those in sight, wherever the chosen one is", async (t) => {
-  const page = await visit("");
-  await drop(page, [sketch("endless")]);
-  await button(page, "Stop").click();
-  await type(page, "never a == 20000");
+  const page = await visit("blank.html");
+  await page.route("**/endless.json", (route) => route.fulfill({ body: sketch("endless").buffer }));
+  await page.goto(new URL("./?model=endless.json&property=never a == 20000", page.url()).href);
   await page.waitForSelector("#position >> text=/of \\d{5}/");
   await page.getByLabel("Fold").uncheck();
   const views = [["Sequence", "#diagram", ".chosen"], ["Timing", "#timing", ".chosen"], ["Table", "#table", '[aria-current="true"]']];
