@@ -10,7 +10,7 @@ PORT ?= 8080
 WEB_CRATES := --package 'statewalk-web-*' --target wasm32-unknown-unknown
 NATIVE_CRATES := --workspace --exclude 'statewalk-web-*'
 
-.PHONY: serve site test test-native test-browser bench lint setup setup-tests
+.PHONY: serve site dist test-install test test-native test-browser bench lint setup setup-tests
 .NOTPARALLEL:
 
 serve: setup node_modules
@@ -20,13 +20,21 @@ serve: setup node_modules
 site: setup node_modules
 	trunk build
 
+# The site, and beside its files statewalk.html and the npm tarball.
+dist: site
+	node scripts/pack.js
+
 test: test-native test-browser
 
 test-native: setup setup-tests
 	cargo test --locked $(NATIVE_CRATES) --no-fail-fast
 
-test-browser: site setup-tests
+test-browser: dist setup-tests
 	node --test --test-concurrency=1 tests/browser/*.test.js
+
+# Installs the packages outside the checkout. Building wasmtime takes minutes, so CI leaves this out.
+test-install: dist setup-tests
+	node --test --test-concurrency=1 tests/browser/package.test.js tests/install/cargo.test.js
 
 # Times Spin and networkx beside the page's worker. Run it on a quiet machine.
 bench: site setup-tests
@@ -42,7 +50,9 @@ lint: setup node_modules
 	npx eslint .
 	npx tsc --project web/api
 	npx tsc --project web/app/js
+	npx tsc --project web/offline
 	npx tsc --project web/worker/js
+	npx tsc --project www/embed
 
 setup:
 	@scripts/setup build

@@ -9,6 +9,8 @@ export default [
     files: ["web/worker/js/**", "web/drawing/js/**"],
     languageOptions: { sourceType: "script", globals: { ...globals.worker, wasm_bindgen: "readonly" } },
   },
+  { files: ["web/offline/**"], languageOptions: { sourceType: "script", globals: globals.serviceworker } },
+  { files: ["web/package/**"], languageOptions: { globals: globals.node } },
   // Tests hand functions to the page, so they see both worlds.
   { files: ["tests/**", "scripts/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

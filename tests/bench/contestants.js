@@ -74,7 +74,7 @@ export function compileSpin({ folder: cwd, queue }, order, optimisation) {
  */
 export function searchInChromium(site, { file }, request = { properties: [PROPERTY], noReduce: true }) {
   const search = async ({ api, files }, asked) => {
-    await api.runtime();
+    await api.runtime(true);
     let bytes = 0;
     // The worker's last message tells the size of its whole memory.
     globalThis.Worker = class extends Worker {

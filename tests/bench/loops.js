@@ -38,7 +38,7 @@ function networkx(file) {
  */
 function statewalk(paths) {
   return site.withFiles(paths, async ({ api, files }) => {
-    await api.runtime();
+    await api.runtime(true);
     const started = performance.now();
     const report = await new api.Verifier(files).validate();
     const seconds = (performance.now() - started) / 1000;

@@ -23,7 +23,7 @@ export const needsCorpus = { skip: !existsSync(corpusFolder) && "there is no cor
 
 /** Not the root, so that every test also shows that the page works under a sub-path. */
 const BASE = "/some/sub-path/";
-const TYPES = {
+export const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
@@ -32,8 +32,9 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
-function findChromium() {
-  const name = process.env.CHROMIUM ?? "chromium";
+/** A browser: the one that an environment variable names, or else the usual one. */
+export function findProgram(variable, usualName) {
+  const name = process.env[variable] ?? usualName;
   for (const folder of process.env.PATH.split(path.delimiter)) {
     try {
       accessSync(path.resolve(folder, name), constants.X_OK);
@@ -42,7 +43,7 @@ function findChromium() {
       // It is not in this folder.
     }
   }
-  throw new Error(`${name} is not on PATH. Install Chromium, or set CHROMIUM to its path.`);
+  throw new Error(`${name} is not on PATH. Install it, or set ${variable} to its path.`);
 }
 
 export class Site {
@@ -54,7 +55,7 @@ export class Site {
     site.server = createServer((request, response) => site.#respond(request, response));
     await new Promise((resolve) => site.server.listen(0, "127.0.0.1", resolve));
     site.url = `http://127.0.0.1:${site.server.address().port}${BASE}`;
-    site.browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
+    site.browser = await chromium.launch({ executablePath: findProgram("CHROMIUM", "chromium"), args: ["--disable-gpu", "--disable-quic"] });
     return site;
   }
 
@@ -82,7 +83,7 @@ export class Site {
 
   /** A page of its own at an address within the site. `page.errors` collects its uncaught errors. */
   async open(address = "", options = {}) {
-    const page = await this.browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+    const page = await this.browser.newPage({ viewport: { width: 1400, height: 900 }, serviceWorkers: "block", ...options });
     page.errors = [];
     page.on("pageerror", (error) => page.errors.push(error.message));
     page.setDefaultTimeout(120_000);

@@ -65,11 +65,13 @@ test("a request that a browser cannot serve is refused", async () => {
 test("the same worker runs in a sandboxed frame, from bytes handed to it", async () => {
   const verdict = await site.withFiles(door, async ({ files }) => {
     const get = async (name) => (await fetch(name)).arrayBuffer();
-    const parts = await Promise.all(["verifier.js", "statewalk-web-worker_bg.wasm", "statewalk-web-worker.js", "worker-loop.js"].map(get));
+    const parts = await Promise.all(["assets.js", "verifier.js", "statewalk-web-worker_bg.wasm", "statewalk-web-worker.js", "worker-loop.js"].map(get));
     const inFrame = async ({ data: { parts, files } }) => {
-      const [api, wasm, glue, loop] = parts;
-      const { Verifier } = await import(`data:text/javascript,${encodeURIComponent(new TextDecoder().decode(api))}`);
-      const runtime = { module: await WebAssembly.compile(wasm), scriptUrl: URL.createObjectURL(new Blob([glue, loop])) };
+      const [assets, api, wasm, glue, loop] = parts;
+      const text = (bytes) => new TextDecoder().decode(bytes);
+      const module = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
+      const { Verifier } = await import(module(text(api).replaceAll("./assets.js", module(text(assets)))));
+      const runtime = { module: await WebAssembly.compile(wasm), spawn: () => new Worker(URL.createObjectURL(new Blob([glue, loop]))) };
       const checking = new Verifier(files, async () => runtime).check({ properties: ["never Ajar"] });
       parent.postMessage(await checking.then((report) => report.results[0].verdict, String), "*");
     };

@@ -16,8 +16,15 @@ export const isSingleFile = () => packed !== undefined;
 /** Whether statewalk.html holds this file. */
 export const isPacked = (/** @type {string} */ name) => packed?.has(name) ?? false;
 
+let site = import.meta.url;
+
+/** Says which folder holds the site's files, for when a bundler has moved this module away from them. */
+export function locateSite(/** @type {string | URL} */ folder) {
+  site = new URL(String(folder).replace(/\/?$/, "/"), globalThis.location?.href).href;
+}
+
 /** A file's address on a site. Not for statewalk.html. */
-export const address = (/** @type {string} */ name) => new URL(name, import.meta.url).href;
+export const address = (/** @type {string} */ name) => new URL(name, site).href;
 
 /** @param {string} name */
 async function open(name) {
@@ -47,7 +54,7 @@ export async function file(/** @type {string} */ name) {
  * @param {(name: string) => Promise<T>} load
  * @returns {(name: string) => Promise<T>}
  */
-function once(load) {
+export function once(load) {
   /** @type {Map<string, Promise<T>>} */
   const started = new Map();
   return (name) => {
@@ -76,9 +83,6 @@ export const crate = once(async (name) => {
   await glue.default({ module_or_path: module });
   return glue;
 });
-
-/** A style sheet to adopt. Unlike a `<style>` element, it needs no leave from a Content-Security-Policy. */
-export const styleSheet = once(async (name) => new CSSStyleSheet().replace(await text(name)));
 
 /** An address from which `new Worker` starts these classic scripts, joined. It works wherever the page does. */
 export async function workerAddress(/** @type {string[]} */ ...names) {

@@ -2,6 +2,8 @@
 
 import * as assets from "./assets.js";
 
+export { locateSite } from "./assets.js";
+
 /** @import { FromWorker, Job, Outline, Overview, Place, Progress, Replay, Report, Request } from "./protocol.js" */
 /** @import { SimulatorCommand, SimulatorView, ToWorker, Trace, Watched } from "./protocol.js" */
 
@@ -37,25 +39,29 @@ export class Crash extends Error {
   name = "Crash";
 }
 
-/** @type {Promise<Runtime> | undefined} */
-let sharedRuntime;
+/** What a light worker says when a job needs code that only the whole one has. See core/optional. */
+const NEEDS_WHOLE = "this needs the whole worker";
+/** Once one job has needed the whole worker, all get it. */
+let isWholeWanted = false;
 
-/** Loads and compiles the worker, once. Call it early to save a wait. */
-export function runtime() {
-  sharedRuntime ??= fetchRuntime().catch((error) => {
-    sharedRuntime = undefined;
-    throw new Crash(`The verifier could not be loaded: ${error.message}`);
-  });
-  return sharedRuntime;
-}
-
-/** @returns {Promise<Runtime>} */
-async function fetchRuntime() {
+const loadRuntime = assets.once(async (name) => {
   const [module, address] = await Promise.all([
-    assets.wasm("statewalk-web-worker_bg.wasm"),
-    assets.workerAddress("statewalk-web-worker.js", "worker-loop.js"),
+    assets.wasm(`${name}_bg.wasm`),
+    assets.workerAddress(`${name}.js`, "worker-loop.js"),
   ]);
   return { module, spawn: () => new Worker(address, { name: "statewalk" }) };
+});
+
+/**
+ * Loads and compiles the worker, once. Call it early to save a wait.
+ * @param {boolean} [needsWhole] The light worker, a smaller download, checks only MMS JSON.
+ * @returns {Promise<Runtime>}
+ */
+export function runtime(needsWhole = false) {
+  isWholeWanted ||= needsWhole || assets.isSingleFile();
+  return loadRuntime(isWholeWanted ? "statewalk-web-worker" : "statewalk-web-light").catch((error) => {
+    throw new Crash(`The verifier could not be loaded: ${error.message}`);
+  });
 }
 
 export class Verifier {
@@ -63,6 +69,9 @@ export class Verifier {
   #runtime;
   /** @type {Worker[]} */
   #idle = [];
+  /** @type {Runtime | undefined} What the idle workers were made from. */
+  #made;
+  #needsWhole;
   /** @type {Promise<unknown>} */
   #lastQuestion = Promise.resolve();
   /** @type {Verifier | undefined} Its one worker holds the simulator's run. */
@@ -76,11 +85,13 @@ export class Verifier {
 
   /**
    * @param {Iterable<File>} files
-   * @param {() => Promise<Runtime>} [getRuntime]
+   * @param {typeof runtime} [getRuntime]
    */
   constructor(files, getRuntime = runtime) {
     this.#files = [...files];
     this.#runtime = getRuntime;
+    // A guess that spares the light worker's download. A wrong one costs only time.
+    this.#needsWhole = this.#files.some(({ name }) => /\.(?!json$|ndjson$|mdk)\w+$/i.test(name));
   }
 
   /** @returns {Promise<Overview>} */
@@ -199,9 +210,13 @@ export class Verifier {
   /**
    * @param {Job} job
    * @param {Watch} [watch]
+   * @returns {Promise<any>}
    */
   async #run(job, watch = {}) {
-    const { module, spawn } = await this.#runtime();
+    const made = await this.#runtime(this.#needsWhole);
+    const { module, spawn } = made;
+    if (made !== this.#made) for (const worker of this.#idle.splice(0)) worker.terminate();
+    this.#made = made;
     if (this.#closed.signal.aborted) throw new Crash("The model was closed.");
     let worker = this.#idle.pop();
     if (!worker) {
@@ -211,9 +226,13 @@ export class Verifier {
     const ending = await converse(worker, job, watch, this.#closed.signal);
     if (ending.type === "done" && job.type !== "check") this.#loadedBytes = Math.min(this.#loadedBytes || Infinity, ending.memoryBytes);
     const reusable = ending.type === "refused" || (ending.type === "done" && ending.memoryBytes < this.#loadedBytes + MOST_GROWTH_BYTES);
-    if (reusable && this.#idle.length < MOST_IDLE) this.#idle.push(worker);
+    if (reusable && made === this.#made && this.#idle.length < MOST_IDLE) this.#idle.push(worker);
     else worker.terminate();
     if (ending.type === "done") return JSON.parse(ending.json);
+    if (ending.type === "crashed" && ending.message.endsWith(NEEDS_WHOLE)) {
+      this.#needsWhole = true;
+      if ((await this.#runtime(true)) !== made) return this.#run(job, watch);
+    }
     if (ending.type === "crashed") throw new Crash(`The checker stopped: ${ending.message}`);
     throw Object.assign(new Refusal(ending.message), { places: ending.places });
   }
@@ -281,9 +300,10 @@ function converse(worker, job, { signal, onProgress, onReport }, closed) {
 /**
  * Checks a model once, and gives the report that `statewalk check --json` prints.
  * @param {{ files: Iterable<File> } & Request & Watch} options
+ * @param {typeof runtime} [getRuntime]
  */
-export async function verify({ files, signal, onProgress, onReport, ...request }) {
-  const verifier = new Verifier(files);
+export async function verify({ files, signal, onProgress, onReport, ...request }, getRuntime = runtime) {
+  const verifier = new Verifier(files, getRuntime);
   try {
     return await verifier.check(request, { signal, onProgress, onReport });
   } finally {
@@ -293,12 +313,16 @@ export async function verify({ files, signal, onProgress, onReport, ...request }
 
 /**
  * Fetches a model's file. The request tells the server nothing of this page.
- * @param {string} address
+ * @param {string} address One that starts with `mms:` names a block in MMS, and may open a dialog.
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<File>}
  */
-export async function fetchFile(address) {
+export async function fetchFile(address, signal) {
+  if (address.startsWith("mms:")) return (await assets.script("embed/dialogs.js")).fetchBlock(address);
   if (assets.isPacked(address)) return assets.file(address);
   const refuse = (/** @type {string} */ cause) => new Refusal(`${address} could not be fetched: ${cause}.`);
-  const response = await fetch(address, { referrerPolicy: "no-referrer" }).catch(() => {
+  const response = await fetch(address, { referrerPolicy: "no-referrer", signal }).catch(() => {
+    signal?.throwIfAborted();
     throw refuse("its server cannot be reached, or does not let other sites read it (CORS)");
   });
   if (!response.ok) throw refuse(`its server answered with status ${response.status}`);

@@ -27,7 +27,7 @@ pub fn detect(name: &str, bytes: &[u8]) -> Result<Format, Cause> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Ok(Format::Zip);
     }
-    let (whole_head, ..) = declared_encoding(bytes).decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    let (whole_head, ..) = decode_as_declared(&bytes[..bytes.len().min(HEAD_BYTES)]);
     let head = whole_head.trim_start();
     let foreign = |what: &str| Err(Cause::Foreign(what.to_owned()));
     match head.chars().next() {
@@ -57,6 +57,7 @@ pub fn detect(name: &str, bytes: &[u8]) -> Result<Format, Cause> {
 }
 
 fn detect_xml(head: &str) -> Result<Format, Cause> {
+    statewalk_optional::begin();
     let mut reader = Reader::from_str(head);
     let root = loop {
         match reader.read_event() {
@@ -81,10 +82,19 @@ fn detect_xml(head: &str) -> Result<Format, Cause> {
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Cause> {
-    match declared_encoding(bytes).decode(bytes) {
+    match decode_as_declared(bytes) {
         (text, _, false) => Ok(text),
         (_, encoding, true) => Err(Cause::Encoding(encoding.name())),
     }
+}
+
+/// JSON declares nothing, so the light worker reads it without the tables of other encodings.
+fn decode_as_declared(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
+    if let (Some(b'{' | b'['), Ok(json)) = (bytes.first(), str::from_utf8(bytes)) {
+        return (json.into(), UTF_8, false);
+    }
+    statewalk_optional::begin();
+    declared_encoding(bytes).decode(bytes)
 }
 
 /// A byte order mark overrides this in [`Encoding::decode`].

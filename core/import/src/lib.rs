@@ -38,11 +38,17 @@ pub fn import(files: Vec<File>) -> Result<Model, ImportError> {
         inputs.add(&name, bytes).map_err(|cause| cause.of(&name))?;
     }
     let mut model = Model::default();
-    gamma::read(&Store::new(inputs.gamma.finish())?, &mut model)?;
+    if inputs.has_other_formats {
+        statewalk_optional::begin();
+        gamma::read(&Store::new(inputs.gamma.finish())?, &mut model)?;
+    }
     uml::read(&Store::new(inputs.uml.finish())?, &mut model)?;
-    inputs.sheets.add_to(&mut model);
-    sysml2::read(&inputs.texts, &mut model)?;
-    inputs.cosim.read(&mut model)?;
+    if inputs.has_other_formats {
+        statewalk_optional::begin();
+        inputs.sheets.add_to(&mut model);
+        sysml2::read(&inputs.texts, &mut model)?;
+        inputs.cosim.read(&mut model)?;
+    }
     Ok(model)
 }
 
@@ -63,11 +69,17 @@ struct Inputs {
     cosim: cosim::Inputs,
     bytes_read: usize,
     open_archives: usize,
+    /// Besides MMS JSON, which is all that the light worker reads.
+    has_other_formats: bool,
 }
 
 impl Inputs {
     fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Cause> {
         let format = format::detect(name, &bytes)?;
+        if format != Format::MmsJson {
+            statewalk_optional::begin();
+            self.has_other_formats = true;
+        }
         self.bytes_read += bytes.len();
         if self.bytes_read > MAX_BYTES {
             return Err(Cause::TooLarge);

@@ -88,6 +88,7 @@ impl Check {
             }
         }
         if self.request.generate_tests {
+            statewalk_optional::begin();
             reaching.push((Purpose::Tests, builtin::coverage::goals(&self.subject)));
         }
         self.add_reaching(&system, reaching, settings);
@@ -205,7 +206,10 @@ impl Check {
             match purpose {
                 Purpose::Property(index) => self.results[index] = Some(judge.property(index, &answer)),
                 Purpose::BuiltIn(part) => self.built_in.conclude(judge, part, &answer),
-                Purpose::Tests => self.heading.tests = builtin::coverage::tests(&self.subject, &answer),
+                Purpose::Tests => {
+                    statewalk_optional::begin();
+                    self.heading.tests = builtin::coverage::tests(&self.subject, &answer)
+                }
                 Purpose::StarvingLoop => {}
             }
         }

@@ -56,6 +56,7 @@ pub fn report(model: &Model, architecture: &Architecture, request: &Request) -> 
 pub fn extend(report: &mut Report, model: &Model, architectures: &[&Architecture], request: &Request) {
     let mut found: Vec<Diagnostic> = Vec::new();
     for &architecture in architectures {
+        statewalk_optional::begin();
         let checked = validate_architecture(model, architecture);
         report.diagnostics.retain(|each| !checked.supersedes(&each.rule, &each.element_id));
         found.extend(checked.diagnostics);

@@ -1,4 +1,4 @@
-// What src/main.rs exports, as wasm-bindgen's glue for classic scripts offers it.
+// What src/lib.rs exports, as wasm-bindgen's glue for classic scripts offers it.
 
 declare function wasm_bindgen(options: {
   module_or_path: WebAssembly.Module;

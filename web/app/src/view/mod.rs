@@ -6,6 +6,7 @@ mod checks;
 mod controls;
 mod diagram;
 mod editor;
+mod embedding;
 mod environment;
 mod hooks;
 mod lesson;
@@ -62,6 +63,7 @@ pub fn page(app: &App, link: &Link) -> Html {
                     }
                 </p>
                 { for app.session.iter().map(|session| actions(session, link)) }
+                { embedding::open_button(link) }
                 <FilePicker id="open" label="Open files" onfiles={link.callback(Message::Open)}/>
             </header>
             if let Some(alert) = &app.alert {
@@ -95,6 +97,7 @@ fn actions(session: &Session, link: &Link) -> Html {
                 { "Simulate" }
             </button>
             <button onclick={link.callback(|_| Message::Share)}>{ "Share" }</button>
+            { embedding::snippet_button(session, link) }
             <button
                 disabled={is_unsettled} title="One HTML file for a review, once every check has ended"
                 onclick={link.callback(|_| Message::SaveReport)}

@@ -46,6 +46,7 @@ impl<'a> Reader<'a, '_> {
         if components.is_empty() {
             return Ok(());
         }
+        statewalk_optional::begin();
         let systems: Vec<_> =
             classes.iter().copied().filter(|&each| self.role(each) == Role::System).collect();
         for documents in files::groups(self.store, &systems, &components) {

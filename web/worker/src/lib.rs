@@ -22,7 +22,8 @@ extern "C" {
     fn panicked(message: &str);
 }
 
-fn main() {
+/// Both binaries start with this.
+pub fn start() {
     std::panic::set_hook(Box::new(|panic| panicked(&panic.to_string())));
 }
 

@@ -1,0 +1,5 @@
+//! The worker without what `statewalk_optional` marks.
+
+fn main() {
+    statewalk_web_worker::start();
+}
