@@ -21,13 +21,14 @@ test("Firefox checks the first example: on the site, in the single file and embe
 
   for (const address of [home.url, pathToFileURL(path.join(root, "dist/statewalk.html")).href]) {
     await page.goto(address);
-    await Promise.all([page.waitForNavigation(), (await page.waitForSelector(".examples a")).click()]);
+    await page.locator(".examples a").click();
     await page.waitForSelector('[data-verdict="violated"]:not([data-check])');
     await page.waitForSelector("#diagram .conclusion");
     await page.waitForSelector("svg.drawing [data-key]");
     assert.match(await page.$eval("#step", (step) => step.textContent), /battery[^a-z]*79/);
   }
   await page.goto(`${home.url}embed.html#model=examples/spacecraft.json`);
-  await page.waitForSelector('statewalk-verifier[data-verdict="violated"] >>> .conclusion');
+  await page.waitForSelector('statewalk-verifier[data-verdict="violated"]');
+  await page.waitForFunction(() => document.querySelector("statewalk-verifier").shadowRoot.querySelector(".conclusion"));
   assert.deepEqual(errors, []);
 });
