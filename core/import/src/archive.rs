@@ -70,6 +70,7 @@ pub fn holds_model(name: &str, bytes: &[u8]) -> bool {
 
 /// The archive, with the index and name of each model in it.
 fn open(bytes: &[u8]) -> Result<(Archive<'_>, Vec<(usize, String)>), Cause> {
+    statewalk_optional::begin();
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     // Nothing else of an FMU is unpacked.
     if let Some(index) = archive.index_for_name(DESCRIPTION) {

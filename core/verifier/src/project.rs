@@ -136,20 +136,17 @@ impl Project {
 
     /// Follows one run. Each line of `inputs` is a signal, `wait 2 s`, or `guard = true`.
     pub fn simulate(&self, request: &Request, inputs: &str) -> Result<Trace, Refusal> {
-        statewalk_optional::begin();
         let script = script::Script::parse(inputs)?;
         script::run(&Walk::new(self.subject(request, &script.numbers())?), &script)
     }
 
     /// A run to extend by hand, from the start or from the request's trace.
     pub fn simulator(&self, request: &Request) -> Result<Simulator, Refusal> {
-        statewalk_optional::begin();
         Simulator::new(self.walk(request, request.from.as_ref(), Vec::new())?, request.from.as_ref())
     }
 
     /// Finds a saved trace in the model, or the step at which the model departs from it.
     pub fn replay(&self, request: &Request, saved: &Trace) -> Result<Replay, Refusal> {
-        statewalk_optional::begin();
         let walk = self.walk(request, Some(saved), Vec::new())?;
         let follow::Followed { points, departure } = follow::follow(&walk, saved)?;
         let mut trace = walk.trace(points.last());
@@ -167,7 +164,6 @@ impl Project {
         saved: &Trace,
         expressions: &[String],
     ) -> Result<Vec<Watched>, Refusal> {
-        statewalk_optional::begin();
         let parsed: Vec<_> =
             expressions.iter().map(|text| crate::subject::property_expression(text)).collect();
         let walk = self.walk(
@@ -225,7 +221,6 @@ impl Project {
     }
 
     pub fn export(&self, request: &Request, format: ExportFormat) -> Result<String, Refusal> {
-        statewalk_optional::begin();
         if let ExportFormat::Ports(format, phase) = format {
             return cosim::export(&self.model, self.choose_architecture(request)?, format, phase);
         }

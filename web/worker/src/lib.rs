@@ -84,10 +84,12 @@ impl Model {
     }
 
     pub fn simulate(&self, request: &str, inputs: &str) -> Answer {
+        statewalk_optional::begin();
         json(&self.0.simulate(&read(request)?, inputs)?)
     }
 
     pub fn export(&self, request: &str, format: &str) -> Answer {
+        statewalk_optional::begin();
         let format = format.parse::<ExportFormat>().map_err(Refusal::because)?;
         json(&self.0.export(&read(request)?, format)?)
     }
@@ -97,14 +99,17 @@ impl Model {
     }
 
     pub fn replay(&self, request: &str, trace: &str) -> Answer {
+        statewalk_optional::begin();
         json(&self.0.replay(&read(request)?, &parse("trace", trace)?)?)
     }
 
     pub fn watch(&self, request: &str, trace: &str, expressions: Vec<String>) -> Answer {
+        statewalk_optional::begin();
         json(&self.0.watch(&read(request)?, &parse("trace", trace)?, &expressions)?)
     }
 
     pub fn simulator(&self, request: &str) -> Result<Simulation, Refused> {
+        statewalk_optional::begin();
         Ok(Simulation(self.0.simulator(&read(request)?)?))
     }
 
@@ -120,10 +125,12 @@ pub struct Simulation(Simulator);
 #[wasm_bindgen]
 impl Simulation {
     pub fn obey(&mut self, command: &str) -> Result<(), Refused> {
+        statewalk_optional::begin();
         Ok(self.0.obey(&parse("command", command)?)?)
     }
 
     pub fn view(&self) -> Answer {
+        statewalk_optional::begin();
         json(&self.0.view())
     }
 }
