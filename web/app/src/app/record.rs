@@ -1,7 +1,6 @@
 //! What outlasts the page: kept work, share links and the report.
 
 use statewalk_drawing::Run;
-use statewalk_report::Trace;
 use yew::html::Scope;
 
 use super::{App, Message};
@@ -35,7 +34,7 @@ impl App {
         let Some(session) = &self.session else { return };
         let (files, mut work) = (session.files.clone(), session.work());
         if let Some(shown) = &session.shown {
-            let trace = || shown.trace.as_deref().map(Trace::clone);
+            let trace = || shown.trace.as_deref().cloned();
             (work.trace, work.step) = (work.trace.or_else(trace), Some(shown.step));
         }
         link.send_future(async move {

@@ -22,12 +22,15 @@ fn typed(event: InputEvent) -> String {
 pub fn panel(builder: &Builder, link: &Link) -> Html {
     let property = builder.property();
     let close = || Message::look(|session| session.builder = None);
-    let check = {
-        let property = property.clone();
-        link.batch_callback(move |_| {
-            property.iter().flat_map(|text| [Message::Check(text.clone()), close()]).collect::<Vec<_>>()
-        })
-    };
+    // The session is asked, since its last change may not have been rendered yet.
+    let check = link.batch_callback({
+        let link = link.clone();
+        move |_| {
+            let text =
+                link.get_component().and_then(|app| app.session.as_ref()?.builder.as_ref()?.property());
+            text.into_iter().flat_map(|text| [Message::Check(text), close()]).collect::<Vec<_>>()
+        }
+    });
     let join = setter(link, |builder, position: usize| builder.is_any = position == 1);
     let within = setter(link, |builder, text| builder.within = text);
     html! {

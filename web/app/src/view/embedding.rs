@@ -18,9 +18,9 @@ pub fn open_button(link: &Link) -> Html {
 
 pub fn snippet_button(session: &Session, link: &Link) -> Html {
     let mut request = session.request();
-    request.properties = (session.work().questions.into_iter())
-        .filter_map(|question| match question {
-            Question::Property { text, from: None } => Some(text),
+    request.properties = (session.runs.iter())
+        .filter_map(|run| match &run.question {
+            Question::Property { text, from: None } => Some(text.clone()),
             _ => None,
         })
         .collect();

@@ -48,6 +48,11 @@ struct Typing {
     highlighted: Option<usize>,
 }
 
+/// On a busy page, a key can come before the last one has been rendered, so handlers ask the field itself.
+fn text_of(input: &NodeRef) -> String {
+    input.cast::<HtmlTextAreaElement>().map(|input| input.value().replace('\n', " ")).unwrap_or_default()
+}
+
 /// The byte at which this many UTF-16 units end.
 fn byte_at(text: &str, units: u32) -> usize {
     let mut left = i64::from(units);
@@ -103,6 +108,9 @@ pub fn PropertyLine(props: &Props) -> Html {
     let accept = {
         let (input, typing, text) = (input.clone(), typing.setter(), text.clone());
         Callback::from(move |name: String| {
+            if text_of(&input) != text {
+                return;
+            }
             let before = format!("{}{name}", &text[..word.start]);
             let (caret, text) = (before.encode_utf16().count() as u32, before + &text[word.end..]);
             if let Some(input) = input.cast::<HtmlTextAreaElement>() {
@@ -113,15 +121,16 @@ pub fn PropertyLine(props: &Props) -> Html {
         })
     };
     let decline = {
-        let (typing, text) = (typing.setter(), text.clone());
-        Callback::from(move |()| typing.set(Typing { text: text.clone(), ..Typing::default() }))
+        let (typing, input) = (typing.setter(), input.clone());
+        Callback::from(move |()| typing.set(Typing { text: text_of(&input), ..Typing::default() }))
     };
     let submit = {
-        let (text, decline, onsubmit) = (text.trim().to_owned(), decline.clone(), props.onsubmit.clone());
+        let (input, decline, onsubmit) = (input.clone(), decline.clone(), props.onsubmit.clone());
         Callback::from(move |()| {
             decline.emit(());
+            let text = text_of(&input).trim().to_owned();
             if !text.is_empty() {
-                onsubmit.emit(text.clone());
+                onsubmit.emit(text);
             }
         })
     };
