@@ -83,4 +83,9 @@ test("both pages work under the policy that docs/embedding.md gives", async (t) 
     await page.getByText("At the last step").first().waitFor();
     assert.deepEqual(violations, [], address);
   }
+  await page.waitForSelector("svg.drawing [data-key]");
+  await page.setInputFiles("#open", example("lessons/race.sysml"));
+  await page.getByRole("button", { name: "Text", exact: true }).click();
+  await page.waitForSelector(".cm-content");
+  assert.deepEqual(violations, []);
 });
