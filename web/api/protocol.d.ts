@@ -96,6 +96,8 @@ export interface Report {
   environment?: { description: string; inputs: string[]; decisions: string[]; otherSignals: string[]; arguments: string[] };
   diagnostics: (Finding & { rule: string; elementId: string; fix: string; place?: Place })[];
   tests?: { covers: string[]; trace: Trace }[];
+  /** Why the tests may leave out something that a run can cover. */
+  testsDoubt?: string;
   results: {
     name: string;
     check?: string;

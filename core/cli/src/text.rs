@@ -30,6 +30,7 @@ pub fn report(report: &Report) -> String {
     out.architectures(report);
     report.results.iter().for_each(|result| out.result(result));
     out.gap();
+    report.tests_doubt.iter().for_each(|doubt| out.line(doubt));
     out.line(&summary(report));
     out.text
 }

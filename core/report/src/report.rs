@@ -19,6 +19,9 @@ pub struct Report {
     pub architectures: Vec<crate::architecture::Architecture>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<crate::GeneratedTest>,
+    /// Why the tests may leave out something that a run can cover.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests_doubt: Option<String>,
 }
 
 /// What every verdict in the report assumes of the world outside the system.

@@ -208,7 +208,14 @@ impl Check {
                 Purpose::BuiltIn(part) => self.built_in.conclude(judge, part, &answer),
                 Purpose::Tests => {
                     statewalk_optional::begin();
-                    self.heading.tests = builtin::coverage::tests(&self.subject, &answer)
+                    self.heading.tests = builtin::coverage::tests(&self.subject, &answer);
+                    let doubt = answer.doubt.as_ref().filter(|_| answer.leads.iter().any(Option::is_none));
+                    self.heading.tests_doubt = doubt.map(|doubt| {
+                        format!(
+                            "The tests may not cover everything. {}",
+                            judge.unknown("", doubt, &answer).reason
+                        )
+                    });
                 }
                 Purpose::StarvingLoop => {}
             }

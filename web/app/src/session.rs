@@ -176,6 +176,7 @@ impl Session {
             architectures: self.context.architectures.clone(),
             results: self.results().cloned().collect(),
             tests: self.runs.iter().flat_map(|run| &run.tests).cloned().collect(),
+            tests_doubt: self.runs.iter().find_map(|run| run.tests_doubt.clone()),
         }
     }
 

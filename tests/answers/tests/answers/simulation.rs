@@ -121,6 +121,18 @@ fn watches_have_a_value_at_each_step() {
 }
 
 #[test]
+fn generated_tests_say_when_a_limit_cut_them_short() {
+    let request =
+        Request { generate_tests: true, memory_limit_megabytes: Some(8), ..asking(&["reachable true"]) };
+    assert_eq!(check(&sketch(OVEN), &request).tests_doubt, None);
+
+    let endless = include_str!("../../../models/endless.sketch");
+    let odd = "state Odd\nCounting -> Odd on A if \"a + b + c == 1001\"\nCounting -> Counting on A";
+    let report = check(&sketch(&endless.replace("Counting -> Counting on A", odd)), &request);
+    assert!(!report.tests.is_empty() && report.tests_doubt.unwrap().contains("memory limit of 8 MB"));
+}
+
+#[test]
 fn generated_tests_cover_every_state_and_transition_once() {
     let project = sketch(OVEN);
     let tests = check(&project, &Request { generate_tests: true, ..asking(&["reachable true"]) }).tests;

@@ -50,7 +50,15 @@ impl App {
         let abort = AbortController::new().expect("every browser with WebAssembly has one");
         let (signal, is_ready) = (abort.signal(), session.is_ready());
         let status = if is_ready { Status::Running(Progress::default()) } else { Status::Waiting };
-        session.runs.push(Run { id, question, status, results: Vec::new(), tests: Vec::new(), abort });
+        session.runs.push(Run {
+            id,
+            question,
+            status,
+            results: Vec::new(),
+            tests: Vec::new(),
+            tests_doubt: None,
+            abort,
+        });
         if follow {
             session.following = Some(id);
         }

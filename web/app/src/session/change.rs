@@ -120,7 +120,7 @@ impl Session {
     fn take_report(&mut self, id: RunId, report: Report) {
         let Some(run) = self.runs.iter_mut().find(|run| run.id == id) else { return };
         match &run.question {
-            Question::Tests => run.tests = report.tests,
+            Question::Tests => (run.tests, run.tests_doubt) = (report.tests, report.tests_doubt),
             Question::Own => run.results = report.results,
             Question::Property { .. } => {
                 run.results = report.results;

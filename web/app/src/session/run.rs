@@ -14,6 +14,7 @@ pub struct Run {
     pub status: Status,
     pub results: Vec<CheckResult>,
     pub tests: Vec<GeneratedTest>,
+    pub tests_doubt: Option<String>,
     pub abort: AbortController,
 }
 

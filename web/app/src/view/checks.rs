@@ -134,7 +134,8 @@ fn entries(session: &Session, run: &Run, link: &Link) -> Html {
         }
         Status::Done if run.question == Question::Tests => {
             let covered: usize = run.tests.iter().map(|test| test.covers.len()).sum();
-            let detail = format!("{} · {covered} covered", counted(run.tests.len() as u64, "test"));
+            let mut detail = format!("{} · {covered} covered", counted(run.tests.len() as u64, "test"));
+            detail.extend(run.tests_doubt.iter().map(|doubt| format!(". {doubt}")));
             let mark = html! { <span class="mark note" aria-hidden="true">{ "T" }</span> };
             html! { <><li>{ entry(mark, title, detail, remove.clone()) }</li>{ tests(session, run, link) }</> }
         }
