@@ -4,23 +4,16 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { after, afterEach, before, test } from "node:test";
+import { test } from "node:test";
 import { graphml, ssd, TANK_FMU } from "../bench/cascades.js";
-import { example, Site } from "./harness.js";
-import { drop, file } from "./user.js";
+import { example } from "./harness.js";
+import { drop, file, sharedSite } from "./user.js";
 
-let site, page;
-
-before(async () => (site = await Site.start()));
-after(() => site.stop());
-afterEach(async () => {
-  const { errors } = page;
-  await page.close();
-  assert.deepEqual(errors, []);
-});
+const shared = sharedSite();
+let page;
 
 async function openExample(title) {
-  page = await site.open();
+  page = await shared.open();
   await page.getByText(title, { exact: true }).click();
   await page.waitForSelector("#canvas .object");
   await page.waitForSelector("#loops");
@@ -50,7 +43,7 @@ test("a loop is marked in the diagram, and any of its ports leads to its finding
 
 test("the finding at a bad connector leads to it in the diagram", async () => {
   const tanks = readFileSync(example("water-tanks.xmi"), "utf8").replace('name="wli" type="Height"', 'name="wli" type="FlowRate"');
-  page = await site.open();
+  page = await shared.open();
   await drop(page, [file("tanks.xmi", tanks)]);
   await page.locator('[data-rule="flow-type-mismatch"] button.element').click();
   await page.locator("#canvas .link.error.selected").waitFor({ state: "attached" });
@@ -64,7 +57,7 @@ test("a dropped folder keeps its paths, and what is no model in it is passed ove
   writeFileSync(path.join(folder, "tank/modelDescription.xml"), TANK_FMU.replace('modelName="tank"', 'modelName="other"'));
   writeFileSync(path.join(folder, "system.ssd"), ssd({ tanks: 3, looping: true }));
   writeFileSync(path.join(folder, "notes.txt"), "Three tanks.");
-  page = await site.open();
+  page = await shared.open();
   await page.waitForSelector(".drop-zone");
   const browser = await page.context().newCDPSession(page);
   const data = { items: [], files: [folder], dragOperationsMask: 1 };
@@ -73,7 +66,7 @@ test("a dropped folder keeps its paths, and what is no model in it is passed ove
 });
 
 test("a cascade too large to draw still has its answer", async () => {
-  page = await site.open();
+  page = await shared.open();
   await drop(page, [file("cascade.graphml", graphml({ tanks: 20_000, looping: true }))]);
   assert.match(await page.textContent('#loops [data-verdict="violated"]'), /40,006 ports.*2 elementary cycles/s);
   await page.getByText("too many to draw").waitFor();

@@ -2,46 +2,38 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, afterEach, before, test } from "node:test";
-import { Site } from "./harness.js";
-import { button, drawn, drop, file, settled, sketch, tabTo, type, verdictOf } from "./user.js";
+import { test } from "node:test";
+import { button, drawn, drop, file, settled, sharedSite, sketch, tabTo, type, verdictOf } from "./user.js";
 
 const NEVER_ODD = "never a + b + c == 1001";
 const door = sketch("door");
 const endless = sketch("endless");
-let site, page;
-
-before(async () => (site = await Site.start()));
-after(() => site.stop());
-afterEach(async () => {
-  const { errors } = page;
-  await page.close();
-  assert.deepEqual(errors, []);
-});
+const shared = sharedSite();
+let page;
 
 async function openWith(model, options) {
-  page = await site.open("", options);
+  page = await shared.open("", options);
   await drop(page, [model]);
   await page.waitForSelector("#checks");
 }
 
 /** A link whose model the test serves. */
 async function follow(model, query) {
-  page = await site.open("blank.html");
+  page = await shared.open("blank.html");
   await page.route(`**/${model.name}`, (route) => route.fulfill({ body: model.buffer }));
-  await page.goto(`${site.url}?${new URLSearchParams([["model", model.name], ...query])}`);
+  await page.goto(`${shared.site.url}?${new URLSearchParams([["model", model.name], ...query])}`);
 }
 
 const position = () => page.textContent("#position");
 
 test("the first example shows its fault at one click, within 1 MB of Brotli and from this site alone", async (t) => {
-  page = await site.open("blank.html");
+  page = await shared.open("blank.html");
   const requested = [];
   page.on("request", (request) => requested.push(request.url()));
-  site.served.clear();
+  shared.site.served.clear();
   // The state diagram follows the verdict, which must not wait for it.
   await page.route("**/statewalk-web-drawing*", () => {});
-  await page.goto(site.url);
+  await page.goto(shared.site.url);
   await page.locator(".examples a").first().click();
   await page.waitForSelector('[data-verdict="violated"]:not([data-check])');
   await page.waitForSelector("#diagram");
@@ -49,8 +41,8 @@ test("the first example shows its fault at one click, within 1 MB of Brotli and 
   const text = await drawn(page);
   for (const word of ["environment", "station", "spacecraft", "At the last step"]) assert.ok(text.includes(word), word);
   assert.ok(text.some((line) => /^repeated \d+ times/.test(line)), text.join("\n"));
-  assert.deepEqual(requested.filter((url) => !url.replace(/^blob:/, "").startsWith(new URL(site.url).origin)), []);
-  const { brotli, gzip } = site.compressedBytes();
+  assert.deepEqual(requested.filter((url) => !url.replace(/^blob:/, "").startsWith(new URL(shared.site.url).origin)), []);
+  const { brotli, gzip } = shared.site.compressedBytes();
   t.diagnostic(`download: ${brotli} bytes with Brotli, ${gzip} with gzip`);
   assert.ok(brotli <= 1_000_000, `${brotli} bytes`);
 });
@@ -58,7 +50,7 @@ test("the first example shows its fault at one click, within 1 MB of Brotli and 
 for (const reading of ["uml", "lockstep"]) {
   for (const [name, verdict] of [["spacecraft", "violated"], ["spacecraft-fixed", "holds"]]) {
     test(`the drawn property of ${name} ${verdict === "holds" ? "holds" : "is violated"} under ${reading}`, async () => {
-      page = await site.open(`?model=examples/${name}.json&semantics=${reading}`);
+      page = await shared.open(`?model=examples/${name}.json&semantics=${reading}`);
       assert.equal(await page.getAttribute("[data-verdict]:not([data-check])", "data-verdict"), verdict);
       assert.match(await page.textContent("#answer header"), new RegExp(`${reading} reading`));
     });
@@ -147,9 +139,9 @@ test("a link runs its system and properties at once, and nothing else", async ()
 });
 
 test("a link that leads nowhere says so", async () => {
-  page = await site.open("?model=examples/missing.json");
+  page = await shared.open("?model=examples/missing.json");
   assert.match(await page.textContent('[role="alert"]'), /missing\.json.*404/);
-  await page.goto(`${site.url}?model=examples/spacecraft.json&semantics=quantum`);
+  await page.goto(`${shared.site.url}?model=examples/spacecraft.json&semantics=quantum`);
   assert.match(await page.textContent('[role="alert"]'), /quantum/);
 });
 
@@ -179,7 +171,7 @@ test("problems are listed, and accepted ones are saved and loaded again", async 
   const text = readFileSync(await saved.path(), "utf8");
   assert.equal(JSON.parse(text).version, 1);
 
-  await page.goto(site.url);
+  await page.goto(shared.site.url);
   await drop(page, [broken]);
   await problem.locator(".accept").waitFor();
   await page.setInputFiles("#accepted", file("accepted.json", "[1, 2"));

@@ -89,21 +89,33 @@ export async function retype(page, text) {
   await settled(page);
 }
 
-/** Gives the tests of a file one site. The pages that `visit` opens are closed after each test, and must have thrown nothing. */
-export function visitor() {
+/** Gives the tests of a file one site. The pages that `open` opens are closed after each test, and must have thrown nothing. */
+export function sharedSite() {
   const pages = [];
-  let site;
-  before(async () => (site = await Site.start()));
-  after(() => site.stop());
+  const shared = {
+    site: undefined,
+    async open(address, options) {
+      const page = await shared.site.open(address, options);
+      pages.push(page);
+      return page;
+    },
+  };
+  before(async () => (shared.site = await Site.start()));
+  after(() => shared.site.stop());
   afterEach(async () => {
     const errors = pages.flatMap((page) => page.errors);
     await Promise.all(pages.splice(0).map((page) => page.close()));
     assert.deepEqual(errors, []);
   });
+  return shared;
+}
+
+/** Opens pages on a shared site. */
+export function visitor() {
+  const { open } = sharedSite();
   /** `place` is an address within the site, or a model to drop on it. */
   return async function visit(place, options) {
-    const page = await site.open(typeof place === "string" ? place : "", options);
-    pages.push(page);
+    const page = await open(typeof place === "string" ? place : "", options);
     page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
     if (place.buffer) {
       await drop(page, [place]);
